@@ -1,0 +1,24 @@
+"""Errors whose message is meant for the user as it stands."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, array or setting cannot be used. The command line shows it without a traceback."""
+
+
+class MissingDataError(InputError):
+    """A dataset is not on this machine and could not be fetched."""
+
+
+class DivergenceError(ArithmeticError):
+    """A method's weights grew without bound, so its codes would mean nothing."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest valid one."""
+    names = sorted(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+    return InputError(f"Unknown {kind} '{name}'. {hint}")
