@@ -1,0 +1,1 @@
+"""Hamming kernels, and the scores built on them."""

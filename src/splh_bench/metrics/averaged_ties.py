@@ -1,0 +1,103 @@
+"""Scores as expectations over all orders of tied items (He, Cakir, Bargal, Sclaroff, CVPR 2018).
+
+They need only the number of items, and of relevant items, at each distance.
+"""
+
+import numpy as np
+from scipy.special import gammaln
+
+from splh_bench.metrics import hamming
+from splh_bench.metrics.codes import distinct, to_tiles
+from splh_bench.metrics.task import QueryScores, Task
+
+_QUERY_GROUP = 256
+
+
+def score_queries(task: Task) -> QueryScores:
+    """Score each query. Trained codes repeat, and a repeated query is counted only once."""
+    scores = QueryScores(task)
+    codes, index = distinct(task.queries)
+    layers = _by_multiplicity(task.database)
+    items_at = np.zeros((len(codes), hamming.histogram_size(codes.shape[1])), dtype=np.int64)
+    relevant_at = np.empty((len(index), items_at.shape[1]), dtype=np.int64)
+    step = min(_QUERY_GROUP, -(-len(codes) // task.threads))
+
+    def count_items(first: int) -> None:
+        part = slice(first, first + step)
+        for weight, tiles, size in layers:
+            items_at[part] += weight * hamming.histograms(codes[part], tiles, size, task.depth)
+
+    def count_relevant(rows: np.ndarray, members: np.ndarray) -> None:
+        own, own_index = distinct(task.queries[rows])
+        counts = hamming.histograms(
+            own, to_tiles(task.database.take(members, axis=0)), len(members), task.depth
+        )
+        relevant_at[rows] = counts[own_index]
+
+    task.for_each(count_items, range(0, len(codes), step))
+    task.for_each_label(count_relevant)
+    _expect(items_at[index], relevant_at, task, scores)
+    return scores
+
+
+def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray, int]]:
+    """The database as layers of (weight, tiles, size): a code held 5 times is in layers 1 and 4."""
+    codes, index = distinct(database)
+    copies = np.bincount(index)
+    weights = [1 << bit for bit in range(int(copies.max()).bit_length())]
+    layers = [codes.compress(copies & weight, axis=0) for weight in weights]
+    return [
+        (weight, to_tiles(layer), len(layer)) for weight, layer in zip(weights, layers, strict=True)
+    ]
+
+
+def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> None:
+    """Fill `scores` from the n items, p of them relevant, that each query has at each distance."""
+    N, P = n.cumsum(axis=1) - n, p.cumsum(axis=1) - p  # the same, for all closer distances
+    scores.in_ball[:], scores.relevant_in_ball[:] = (
+        N[:, hamming.RADIUS + 1],
+        P[:, hamming.RADIUS + 1],
+    )
+
+    def at_ranks(ranks: np.ndarray) -> list[np.ndarray]:
+        """n, p, N and P at the distances that hold these ranks, each (queries, ranks)."""
+        offsets = (
+            len(task.database) * np.arange(len(n))[:, None]
+        )  # makes all of N one ascending run
+        cells = np.searchsorted((N + offsets).ravel(), ranks + offsets) - 1
+        return [counts.take(cells) for counts in (n, p, N, P)]
+
+    tied, relevant, closer, found = at_ranks(task.ks)
+    scores.hits_at_k[:] = found + relevant * (task.ks - closer) / tied
+
+    H = np.append(0, np.cumsum(1 / np.arange(1, task.cutoff + 1)))
+    whole = N + n <= task.cutoff
+    sums = _precision_sum(n * whole, p * whole, N * whole, P, H).sum(axis=1)
+    found = (p * whole).sum(axis=1)
+    scores.average_precision[:], scores.has_hit[:] = sums / np.maximum(found, 1), found > 0
+
+    # Where the cutoff splits a tie, the number of hits, AP's denominator, is itself random.
+    tied, relevant, closer, _ = (counts[:, 0] for counts in at_ranks(np.array([task.cutoff])))
+    for query in np.flatnonzero((closer + tied > task.cutoff) & (relevant > 0)):
+        taken = task.cutoff - closer[query]
+        hits, chance = _hypergeometric(tied[query], relevant[query], taken)
+        total = sums[query] + _precision_sum(taken, hits, closer[query], found[query], H)
+        scores.average_precision[query] = chance @ (total / np.maximum(found[query] + hits, 1))
+        scores.has_hit[query] = chance @ (found[query] + hits > 0)
+
+
+def _precision_sum(
+    n: np.ndarray, p: np.ndarray, N: np.ndarray, P: np.ndarray, H: np.ndarray
+) -> np.ndarray:
+    """The expected sum of the precisions at p relevant items among n tied ones."""
+    m = (p - 1) / np.maximum(n - 1, 1)
+    return p / np.maximum(n, 1) * (m * n + (P + 1 - m * (N + 1)) * (H[N + n] - H[N]))
+
+
+def _hypergeometric(n: int, p: int, taken: int) -> tuple[np.ndarray, np.ndarray]:
+    """The possible numbers of hits when some of n items, p relevant, are taken; and their chances."""
+    hits = np.arange(max(taken - (n - p), 0), min(p, taken) + 1)
+    cells = np.array([hits, p - hits, taken - hits, n - p - taken + hits])
+    log_odds = -gammaln(cells + 1).sum(axis=0)
+    odds = np.exp(log_odds - log_odds.max())
+    return hits, odds / odds.sum()

@@ -1,0 +1,115 @@
+"""Retrieval scores for binary codes."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal
+
+import joblib
+import numpy as np
+from numpy.typing import ArrayLike
+
+from splh_bench.errors import InputError, unknown_name
+from splh_bench.labels import as_labels, number_classes
+from splh_bench.metrics import averaged_ties, stable_ties
+from splh_bench.metrics.codes import as_bits, pack
+from splh_bench.metrics.task import Task
+
+Ties = Literal["stable", "average"]
+NoHit = Literal["drop", "zero"]
+
+_TIE_RULES = {"stable": stable_ties.score_queries, "average": averaged_ties.score_queries}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Means over the queries, with the conventions that they were computed under."""
+
+    map: float
+    precision_h2: float
+    """Precision within Hamming radius 2. An empty ball scores 0."""
+    precision_at_k: dict[int, float]
+    """By K = 1, 5, 10, 20, …, 100, as far as the database reaches."""
+    empty_h2: float
+    """The share of queries whose ball of radius 2 is empty."""
+    top_k: int | None
+    ties: Ties
+    no_hit: NoHit
+
+
+def evaluate(
+    query_codes: ArrayLike,
+    database_codes: ArrayLike,
+    query_labels: ArrayLike,
+    database_labels: ArrayLike,
+    *,
+    top_k: int | None = None,
+    ties: Ties = "stable",
+    no_hit: NoHit = "drop",
+    threads: int | None = None,
+) -> Scores:
+    """Rank the database by Hamming distance from each query, and score the rankings.
+
+    Parameters
+    ----------
+    query_codes, database_codes : (n, bits), as booleans, 0/1 or ±1.
+    query_labels, database_labels : (n,), (n, 1), one-hot or multi-hot. An item is relevant to a
+        query if they have a label in common.
+    top_k : compute AP over this many items, dividing by the relevant ones among them.
+    ties : "stable" ranks equally distant items in database order; "average" takes the
+        expectation over all their orders.
+    no_hit : "drop" leaves a query with no relevant item in its top K out of the mAP; "zero"
+        counts it as 0. If no query has one, the mAP is 0.
+    threads : all cores by default. The scores do not depend on it.
+    """
+    if ties not in _TIE_RULES:
+        raise unknown_name("tie rule", str(ties), _TIE_RULES)
+    if no_hit not in ("drop", "zero"):
+        raise unknown_name("no-hit rule", str(no_hit), ("drop", "zero"))
+    for name, value in (("top_k", top_k), ("threads", threads)):
+        if value is not None and not (isinstance(value, Integral) and value >= 1):
+            raise InputError(f"{name} must be a whole number, 1 or more, or None; not {value!r}")
+    queries, database = (
+        as_bits(query_codes, "query_codes"),
+        as_bits(database_codes, "database_codes"),
+    )
+    if queries.shape[1] != database.shape[1]:
+        raise InputError(f"Queries have {queries.shape[1]} bits, the database {database.shape[1]}")
+    labels = _numbered_together(
+        _labels_of(queries, query_labels, "query"),
+        _labels_of(database, database_labels, "database"),
+    )
+    task = Task(pack(queries), pack(database), *labels, top_k, threads or joblib.cpu_count())
+    return score(task, ties, no_hit)
+
+
+def score(task: Task, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
+    """`evaluate`, for input that is already checked and packed."""
+    each = _TIE_RULES[ties](task)
+    n_counted = each.has_hit.sum() if no_hit == "drop" else len(task.queries)
+    precisions = each.hits_at_k.mean(axis=0) / task.ks
+    return Scores(
+        map=float(each.average_precision.sum() / n_counted) if n_counted else 0.0,
+        precision_h2=float(np.mean(each.relevant_in_ball / np.maximum(each.in_ball, 1))),
+        precision_at_k=dict(zip(task.ks.tolist(), precisions.tolist(), strict=True)),
+        empty_h2=float(np.mean(each.in_ball == 0)),
+        top_k=task.top_k,
+        ties=ties,
+        no_hit=no_hit,
+    )
+
+
+def _labels_of(codes: np.ndarray, labels: ArrayLike, side: str) -> np.ndarray:
+    array = as_labels(labels, f"{side}_labels")
+    if len(array) != len(codes):
+        raise InputError(f"There are {len(codes)} {side} codes but {len(array)} {side} labels")
+    return array
+
+
+def _numbered_together(queries: np.ndarray, database: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if queries.shape[1:] != database.shape[1:] or queries.dtype.kind != database.dtype.kind:
+        raise InputError(
+            f"Query labels ({queries.dtype}, shape {queries.shape}) and database labels"
+            f" ({database.dtype}, shape {database.shape}) must have the same form"
+        )
+    numbered = number_classes(np.concatenate([queries, database]))
+    return numbered[: len(queries)], numbered[len(queries) :]

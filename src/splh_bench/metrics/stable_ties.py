@@ -1,0 +1,98 @@
+"""Scores with tied items ranked in database order, as the authors' evaluator has them."""
+
+import numpy as np
+
+from splh_bench.compiled import kernel
+from splh_bench.metrics import hamming
+from splh_bench.metrics.codes import distinct, to_tiles
+from splh_bench.metrics.task import QueryScores, Task
+
+_SCRATCH_VALUES = 1 << 18  # queries go in groups small enough for this many ranks
+_SEARCH_BELOW = 1 / 20  # of the database; past that, ranking all of it is faster
+
+
+def score_queries(task: Task) -> QueryScores:
+    """Score each query. Trained codes repeat, and a repeated query is ranked only once."""
+    scores, tiles = QueryScores(task), to_tiles(task.database)
+    shallow = task.depth < _SEARCH_BELOW * len(task.database)
+    (_search if shallow else _rank_all)(task, tiles, scores)
+    return scores
+
+
+def _rank_all(task: Task, tiles: np.ndarray, scores: QueryScores) -> None:
+    def score_label(rows: np.ndarray, members: np.ndarray) -> None:
+        codes, index = distinct(task.queries[rows])
+        step = max(_SCRATCH_VALUES // max(len(members), 1), 1)
+        ranks = np.empty((min(step, len(codes)), len(members)), dtype=np.uint32)
+        in_ball = np.empty(len(codes), dtype=np.int64)
+        summary = np.zeros((len(codes), 3 + len(task.ks)))
+        for start in range(0, len(codes), step):
+            part = slice(start, start + step)
+            hamming.rank_members(
+                codes[part], tiles, len(task.database), members, ranks, in_ball[part]
+            )
+            _summarise(ranks, in_ball[part], task.cutoff, task.ks, summary[part])
+        scores.in_ball[rows] = in_ball[index]
+        scores.average_precision[rows], scores.has_hit[rows] = summary[index, :2].T
+        scores.relevant_in_ball[rows], scores.hits_at_k[rows] = (
+            summary[index, 2],
+            summary[index, 3:],
+        )
+
+    task.for_each_label(score_label)
+
+
+@kernel
+def _summarise(
+    ranks: np.ndarray, in_ball: np.ndarray, cutoff: int, ks: np.ndarray, summary: np.ndarray
+) -> None:
+    """From the relevant items' ascending ranks: AP, any hit, hits in the ball, hits at each K."""
+    for query in range(len(summary)):
+        row = ranks[query]
+        n_hits, total = _count_up_to(row, cutoff), 0.0
+        for hit in range(n_hits):
+            total += (hit + 1) / row[hit]
+        summary[query, 0], summary[query, 1] = total / max(n_hits, 1), n_hits > 0
+        summary[query, 2] = _count_up_to(row, in_ball[query])
+        for i in range(len(ks)):
+            summary[query, 3 + i] = _count_up_to(row, ks[i])
+
+
+@kernel
+def _count_up_to(ascending: np.ndarray, largest: int) -> int:
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] <= largest else (low, middle)
+    return low
+
+
+def _search(task: Task, tiles: np.ndarray, scores: QueryScores) -> None:
+    codes, index = distinct(task.queries)
+    step = min(max(_SCRATCH_VALUES // task.depth, 1), -(-len(codes) // task.threads))
+    places = np.arange(1, task.cutoff + 1)
+
+    def score_codes(first: int) -> None:
+        part = codes[first : first + step]
+        top = np.empty((len(part), task.depth), dtype=np.uint32)
+        in_ball = np.zeros(len(part), dtype=np.int64)
+        hamming.nearest(part, tiles, len(task.database), top, in_ball)
+        asking = np.flatnonzero((index >= first) & (index < first + step))
+        for rows in np.array_split(asking, -(-len(asking) // step)):
+            relevant = task.relevant(rows, top[index[rows] - first])
+            hits = relevant.cumsum(axis=1, dtype=np.int32)
+            n_hits = hits[:, task.cutoff - 1]
+            precisions = ((hits * relevant)[:, : task.cutoff] / places).sum(axis=1)
+            scores.average_precision[rows] = precisions / np.maximum(n_hits, 1)
+            scores.has_hit[rows], scores.hits_at_k[rows] = n_hits > 0, hits[:, task.ks - 1]
+            scores.in_ball[rows] = in_ball[index[rows] - first]
+
+    def count_relevant_in_ball(rows: np.ndarray, members: np.ndarray) -> None:
+        rows = rows[scores.in_ball[rows] > 0]
+        if len(rows):
+            relevant = to_tiles(task.database[members])
+            counts = hamming.count_in_ball(task.queries[rows], relevant, len(members))
+            scores.relevant_in_ball[rows] = counts
+
+    task.for_each(score_codes, range(0, len(codes), step))
+    task.for_each_label(count_relevant_in_ball)

@@ -1,0 +1,117 @@
+"""A retrieval task, and what the two tie rules report about each of its queries."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from splh_bench.compiled import kernel
+from splh_bench.metrics.codes import distinct, pack
+
+PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Task:
+    """Packed codes, with labels as class numbers from 0 or as boolean matrices."""
+
+    queries: np.ndarray
+    database: np.ndarray
+    query_labels: np.ndarray
+    database_labels: np.ndarray
+    top_k: int | None = None
+    threads: int = 1
+
+    @property
+    def cutoff(self) -> int:
+        """The number of ranked items that AP looks at."""
+        return min(self.top_k or len(self.database), len(self.database))
+
+    @cached_property
+    def ks(self) -> np.ndarray:
+        """The values of K for Precision@K that the database is large enough for."""
+        return np.array([k for k in PRECISION_KS if k <= len(self.database)])
+
+    @property
+    def depth(self) -> int:
+        """The number of ranked items that any score looks at."""
+        return max(self.cutoff, int(self.ks[-1]))
+
+    def for_each(self, work: Callable[[Item], None], items: Iterable[Item]) -> None:
+        """Do `work`, which writes only its own queries' results, on all threads."""
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(work, items) if self.threads > 1 else map(work, items))
+
+    def for_each_label(self, work: Callable[[np.ndarray, np.ndarray], None]) -> None:
+        """Call `work(queries, members)` with the rows of alike queries and of their relevant items."""
+        if self.query_labels.ndim == 1:
+            groups, members_of = self.query_labels, self._members_of_class
+            self._class_members  # noqa: B018 - built before the threads share it
+        else:
+            groups, members_of = distinct(pack(self.query_labels))[1], self._members_of_any
+        # Large groups are cut up, so that few classes still keep every thread busy.
+        size = -(-len(groups) // self.threads)
+        pieces = [
+            rows[start : start + size]
+            for rows in _rows_by_value(groups, groups.max() + 1)
+            for start in range(0, len(rows), size)
+        ]
+        self.for_each(lambda rows: work(rows, members_of(self.query_labels[rows[0]])), pieces)
+
+    def relevant(self, queries: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Whether `items[i, j]` is relevant to `queries[i]`, both given as rows."""
+        if self.query_labels.ndim == 1:
+            return self.database_labels[items] == self.query_labels[queries, None]
+        own = pack(self.query_labels[queries])
+        return (self._packed_labels[items] & own[:, None]).any(axis=2)
+
+    @cached_property
+    def _packed_labels(self) -> np.ndarray:
+        return pack(self.database_labels)
+
+    @cached_property
+    def _labels_by_class(self) -> np.ndarray:
+        return np.ascontiguousarray(self.database_labels.T)
+
+    @cached_property
+    def _class_members(self) -> list[np.ndarray]:
+        return _rows_by_value(self.database_labels, self.query_labels.max() + 1)
+
+    def _members_of_class(self, label: np.ndarray) -> np.ndarray:
+        return self._class_members[label]
+
+    def _members_of_any(self, label: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(self._labels_by_class[label].any(axis=0)).astype(np.uint32)
+
+
+def _rows_by_value(values: np.ndarray, n_values: int) -> list[np.ndarray]:
+    """For each value from 0 on, the ascending rows that hold it."""
+    counts = np.bincount(values, minlength=n_values)
+    rows = np.empty(len(values), dtype=np.uint32)
+    _place_rows(values, np.cumsum(counts) - counts, rows)
+    return np.split(rows, np.cumsum(counts)[:-1])
+
+
+@kernel
+def _place_rows(values: np.ndarray, next_place: np.ndarray, rows: np.ndarray) -> None:
+    for row in range(len(values)):
+        rows[next_place[values[row]]] = row
+        next_place[values[row]] += 1
+
+
+class QueryScores:
+    """One row for each query. With averaged ties, each value is an expectation."""
+
+    def __init__(self, task: Task) -> None:
+        n = len(task.queries)
+        self.average_precision = np.zeros(n)
+        """0 without a hit."""
+        self.has_hit = np.zeros(n)
+        self.hits_at_k = np.zeros((n, len(task.ks)))
+        self.in_ball = np.zeros(n, dtype=np.int64)
+        self.relevant_in_ball = np.zeros(n, dtype=np.int64)
