@@ -1,0 +1,1 @@
+"""What a method is, the parts that methods share, and SPLH itself."""

@@ -1,0 +1,211 @@
+"""The estimator that every method extends."""
+
+import copy
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from splh_bench.errors import DivergenceError, InputError
+from splh_bench.hashing.inputs import as_features, as_stream_labels
+from splh_bench.hashing.parameters import Bits, checked_parameters
+from splh_bench.labels import is_multi_hot
+
+_ENCODING_BLOCK = 2048
+_LARGEST_WEIGHT = 1e12
+
+
+@dataclass(eq=False)
+class OnlineHasher(TransformerMixin, BaseEstimator):
+    """A hash function learned in one pass over a stream; rows are samples.
+
+    The stream is cut into chunks of the method's own size, however it is split over calls to
+    `partial_fit`. Samples short of a chunk wait. `transform` learns from them on a copy, so the
+    codes depend on the samples seen and on nothing else. The first call fixes the precision:
+    float32 for float32 features, otherwise float64.
+
+    A subclass is a dataclass of its parameters and writes `_update`. It may also replace
+    `_start`, `_chunk_size`, `_finish`, `_project` and `_max_bits`.
+
+    Attributes
+    ----------
+    n_features_in_, n_samples_seen_ : int
+    classes_ : list
+        The labels of the chunks learned so far, in order of appearance.
+    """
+
+    n_bits: Bits = 32
+    _: KW_ONLY
+    random_state: int | None = None
+
+    supervised: ClassVar[bool] = True
+    learns_multi_hot: ClassVar[bool] = False
+    takes_raw_features: ClassVar[bool] = False
+    """Whether the harness should skip its centring and scaling of the features."""
+
+    n_samples_seen_ = 0
+
+    def _start(self) -> None:
+        """Create the state, given `n_features_in_`, `dtype_` and `rng_`."""
+        self.W_ = self._random_projection(self.n_features_in_)
+
+    def _chunk_size(self) -> int:
+        """How many samples the next `_update` takes."""
+        return 1000
+
+    def _update(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Learn from one chunk, which must be neither changed nor kept without a copy.
+
+        Classes are numbered in order of appearance. `y` holds these numbers, or is a boolean
+        matrix (n, classes so far) if the method `learns_multi_hot`.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define _update")
+
+    def _finish(self) -> None:
+        """Do what only encoding needs. This runs on a copy, which learns no further."""
+
+    def _project(self, X: np.ndarray) -> np.ndarray:
+        """Real values (n, n_bits), positive where a bit is set."""
+        return X @ self.W_
+
+    def _max_bits(self, n_features: int) -> float:
+        """The longest code that the method can make."""
+        return np.inf
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Forget everything, then stream the rows of `X` in order."""
+        parameters = self.get_params(deep=False)
+        vars(self).clear()
+        vars(self).update(parameters)
+        return self.partial_fit(X, y)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Continue the stream with `X` (n, features) and `y`: (n,), one-hot or multi-hot."""
+        started = self.__sklearn_is_fitted__()
+        X = self._as_known_features(X) if started else as_features(X)
+        if not len(X):
+            raise InputError("X holds no samples")
+        y = as_stream_labels(y, len(X), self._waiting_y if started else None, self.supervised)
+        if reason := self._why_not(X.shape[1], y):
+            raise InputError(f"{type(self).__name__} {reason}")
+        if not started:
+            self._begin(X, y)
+        self._encoder = None
+        self.n_samples_seen_ += len(X)
+        self._consume(X, y)
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Encode `X` (n, features) as a boolean array (n, n_bits)."""
+        encoder = self._finished()
+        X = self._as_known_features(X)
+        codes = np.empty((len(X), self.n_bits), dtype=bool)
+        for start in range(0, len(X), _ENCODING_BLOCK):
+            rows = slice(start, start + _ENCODING_BLOCK)
+            projections = encoder._project(X[rows])
+            if not np.isfinite(projections).all():
+                raise self._divergence()
+            codes[rows] = projections > 0
+        return codes
+
+    def _why_not(self, n_features: int, y: np.ndarray) -> str | None:
+        """Why the method cannot learn from such data, if it cannot."""
+        checked_parameters(self)
+        if self.n_bits > (limit := self._max_bits(n_features)):
+            return f"makes at most {limit} bits with these parameters and {n_features} features"
+        if self.supervised and not self.learns_multi_hot and is_multi_hot(y):
+            return "needs one class a sample and cannot learn from multi-hot labels"
+        return None
+
+    def _begin(self, X: np.ndarray, y: np.ndarray) -> None:
+        self.n_features_in_ = X.shape[1]
+        self.dtype_ = X.dtype
+        self.rng_ = np.random.default_rng(self.random_state)
+        self.classes_: list[Any] = []
+        self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
+        self._encoder: Self | None = None
+        self._start()
+
+    def _consume(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Learn from every full chunk, and let the rest wait."""
+        learned = False
+        while (missing := max(self._chunk_size() - len(self._waiting_X), 0)) <= len(X):
+            self._learn(*self._with_waiting(X[:missing], y[:missing]))
+            X, y, learned = X[missing:], y[missing:], True
+        self._waiting_X = np.concatenate([self._waiting_X, X])
+        self._waiting_y = np.concatenate([self._waiting_y, y])
+        if learned:
+            self._check_weights()
+
+    def _with_waiting(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if len(self._waiting_X):
+            X, y = np.concatenate([self._waiting_X, X]), np.concatenate([self._waiting_y, y])
+            self._waiting_X, self._waiting_y = X[:0], y[:0]
+        return X, y
+
+    def _learn(self, X: np.ndarray, y: np.ndarray) -> None:
+        rows, labels = np.nonzero(y) if y.ndim == 2 else (np.arange(len(y)), y)
+        number_of = {label: number for number, label in enumerate(self.classes_)}
+        numbers = [number_of.setdefault(label, len(number_of)) for label in labels.tolist()]
+        self.classes_ = list(number_of)
+        if self.learns_multi_hot:
+            y = np.zeros((len(X), len(number_of)), dtype=bool)
+            y[rows, numbers] = True
+        else:
+            y = np.array(numbers)
+        try:
+            with np.errstate(all="ignore"):  # `_check_weights` reports an overflow, once
+                self._update(X, y)
+        except np.linalg.LinAlgError as error:
+            raise self._divergence() from error
+
+    def _finished(self) -> Self:
+        """A copy that has learned from the waiting samples too, and is ready to encode."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"{type(self).__name__} has seen no data: call partial_fit first")
+        if self._encoder is None:
+            encoder = copy.deepcopy(self)
+            if len(encoder._waiting_X):
+                encoder._learn(encoder._waiting_X, encoder._waiting_y)
+            try:
+                encoder._finish()
+            except np.linalg.LinAlgError as error:
+                raise self._divergence() from error
+            encoder._check_weights()
+            self._encoder = encoder
+        return self._encoder
+
+    def _check_weights(self) -> None:
+        """Weights are the arrays whose names start with W."""
+        for name, value in vars(self).items():
+            is_weights = name.startswith("W") and isinstance(value, np.ndarray)
+            if is_weights and not np.abs(value).max(initial=0) < _LARGEST_WEIGHT:
+                raise self._divergence()
+
+    def _divergence(self) -> DivergenceError:
+        return DivergenceError(
+            f"{type(self).__name__} diverged within {self.n_samples_seen_} samples:"
+            " lower its step size, or scale the features to unit length"
+        )
+
+    def _as_known_features(self, X: ArrayLike) -> np.ndarray:
+        X = as_features(X, self.dtype_)
+        if X.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {X.shape[1]} features, but the stream began with {self.n_features_in_}"
+            )
+        return X
+
+    def _random_projection(self, n_inputs: int) -> np.ndarray:
+        """A Gaussian matrix (n_inputs, n_bits) with columns of unit length."""
+        W = self.rng_.standard_normal((n_inputs, self.n_bits))
+        return (W / np.linalg.norm(W, axis=0)).astype(self.dtype_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.n_samples_seen_ > 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_encoder": None}

@@ -1,0 +1,48 @@
+"""Types for a method's parameters. Annotating a field with one is all the checking it needs."""
+
+import math
+from functools import cache
+from numbers import Integral, Real
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from sklearn.base import BaseEstimator
+
+from splh_bench.errors import InputError
+
+MAX_BITS = 4096
+
+Bits = Annotated[int, f"a whole number from 1 to {MAX_BITS}", lambda value: 1 <= value <= MAX_BITS]
+Count = Annotated[int, "a whole number, 1 or more", lambda value: value >= 1]
+CountOrZero = Annotated[int, "a whole number, 0 or more", lambda value: value >= 0]
+Positive = Annotated[float, "a number above 0", lambda value: value > 0]
+NonNegative = Annotated[float, "a number, 0 or more", lambda value: value >= 0]
+Fraction = Annotated[float, "a number from 0 to 1", lambda value: 0 <= value <= 1]
+
+_PLAIN = {int: "a whole number", float: "a finite number", bool: "true or false"}
+
+
+def checked_parameters(method: BaseEstimator) -> dict[str, Any]:
+    """The method's parameters, each checked and cast to its declared type (7 becomes 7.0)."""
+    hints = _hints(type(method))  # type: ignore[arg-type]
+    return {
+        name: _checked(f"{type(method).__name__}: {name}", value, hints.get(name))
+        for name, value in method.get_params(deep=False).items()
+    }
+
+
+@cache
+def _hints(cls: type) -> dict[str, Any]:
+    return get_type_hints(cls, include_extras=True)
+
+
+def _checked(name: str, value: Any, hint: Any) -> Any:
+    if get_origin(hint) is Annotated:
+        kind, expected, allowed = get_args(hint)
+    elif hint in _PLAIN:
+        kind, expected, allowed = hint, _PLAIN[hint], lambda value: True
+    else:
+        return value
+    right_kind = isinstance(value, {int: Integral, float: Real, bool: bool}[kind])
+    if not (right_kind and math.isfinite(value) and allowed(value)):
+        raise InputError(f"{name} must be {expected}, not {value!r}")
+    return kind(value)
