@@ -1,0 +1,1 @@
+"""The methods that SPLH is compared with, one a file."""

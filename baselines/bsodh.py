@@ -1,0 +1,95 @@
+"""Balanced Similarity for Online Discrete Hashing (Lin, Ji, Liu, Sun, Wu and Wu, AAAI 2019).
+
+The similarity S of new to stored items is k·η_s within a class and −k·η_d between classes. It
+depends on labels alone, so sums by class stand in for S and for the stored codes Bₑ, and memory
+does not grow with the stream.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splh_bench.hashing.algebra import solve_ridge, sums_by_class, sweep_bits, with_rows
+from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.parameters import Count, NonNegative, Positive
+
+
+def _sign(values: np.ndarray) -> np.ndarray:
+    """sgn(0) = +1, also where a sum that is zero in theory has picked up rounding error."""
+    return np.where(values > -1e-7, 1.0, -1.0)
+
+
+def fit_projection(X: np.ndarray, B: np.ndarray, ridge: float) -> np.ndarray:
+    """W = (XᵀX + ridge·I)⁻¹XᵀB, through the smaller of the two Gram matrices."""
+    if len(X) < X.shape[1]:
+        return X.T @ solve_ridge(X @ X.T, ridge, B)
+    return solve_ridge(X.T @ X, ridge, X.T @ B)
+
+
+@dataclass(eq=False, kw_only=True)
+class BSODH(OnlineHasher):
+    """Learn codes for each chunk against all stored ones, then regress W onto them.
+
+    Parameters
+    ----------
+    lam, sigma : λ and σ; W is a ridge regression with penalty λ/σ.
+    eta_s, eta_d : weights of similar and of dissimilar pairs.
+    n_t : samples in a chunk. The first chunk is only stored.
+    """
+
+    lam: Positive = 0.9
+    sigma: Positive = 0.8
+    eta_s: NonNegative = 1.2
+    eta_d: NonNegative = 0.2
+    n_t: Count = 2000
+
+    def _start(self) -> None:
+        super()._start()
+        k = self.n_bits
+        self.counts_ = np.zeros(0)
+        self.code_sums_ = np.zeros((0, k))
+        self.first_codes_ = np.zeros((0, k))
+        self.code_gram_ = np.zeros((k, k))
+
+    def _chunk_size(self) -> int:
+        return self.n_t
+
+    def _update(self, X: np.ndarray, y: np.ndarray) -> None:
+        is_first_chunk = not self.counts_.size
+        self.counts_, self.code_sums_, self.first_codes_ = (
+            with_rows(array, len(self.classes_))
+            for array in (self.counts_, self.code_sums_, self.first_codes_)
+        )
+        scores = X @ self.W_
+        B = _sign(scores) if is_first_chunk else self._new_codes(scores, y)
+        self._store(B, y)
+        if not is_first_chunk and len(X) < self.n_t:
+            # W forgets earlier chunks, so a short last one is filled up from the one before.
+            X = np.concatenate([self.last_X_[len(X) :], X])
+            B = np.concatenate([self.last_codes_[len(B) :], B])
+        self.last_X_, self.last_codes_ = X.copy(), B.astype(X.dtype)
+        if not is_first_chunk:
+            self.W_ = fit_projection(X, self.last_codes_, self.lam / self.sigma)
+
+    def _times_similarity(self, sums: np.ndarray) -> np.ndarray:
+        """For each class, its row of S times the codes whose sums by class are given."""
+        return self.n_bits * (self.eta_s * sums - self.eta_d * (sums.sum(axis=0) - sums))
+
+    def _new_codes(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Bₛ: from its class's first stored code, one sweep on P = k·S·Bₑ + XW."""
+        B = np.where(self.counts_[y, None] > 0, self.first_codes_[y], _sign(scores))
+        P = self.n_bits * self._times_similarity(self.code_sums_)[y] + scores
+        return sweep_bits(B, P, self.code_gram_)
+
+    def _store(self, B: np.ndarray, y: np.ndarray) -> None:
+        """Bₑ = sgn(SᵀBₛ), which is one code for each class; then Bₛ joins it."""
+        new_sums = sums_by_class(B, y, len(self.counts_))
+        codes = _sign(self._times_similarity(new_sums))
+        old_sums = self.counts_[:, None] * codes
+        self.code_sums_ = old_sums + new_sums
+        self.code_gram_ = codes.T @ old_sums + B.T @ B
+        classes, first_rows = np.unique(y, return_index=True)
+        is_new = self.counts_[classes] == 0
+        codes[classes[is_new]] = B[first_rows[is_new]]
+        self.first_codes_ = codes
+        self.counts_ += np.bincount(y, minlength=len(self.counts_))
