@@ -1,0 +1,1 @@
+"""Hydra configs, installed as `splh_bench.conf`."""

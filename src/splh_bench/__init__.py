@@ -1,7 +1,18 @@
 """Reproduce SPLH, and benchmark online hashing methods for image retrieval."""
 
+from splh_bench.hashing.anchors import Anchored
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.contract import check_method
+from splh_bench.hashing.persistence import load_model, save_model
 from splh_bench.hashing.splh import SPLH
 from splh_bench.metrics.evaluation import evaluate
 
-__all__ = ["SPLH", "OnlineHasher", "evaluate"]
+__all__ = [
+    "SPLH",
+    "Anchored",
+    "OnlineHasher",
+    "check_method",
+    "evaluate",
+    "load_model",
+    "save_model",
+]

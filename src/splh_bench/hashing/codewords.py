@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.linalg import hadamard
 
+_MAX_SWEEPS = 30  # a few hundred classes settle sooner; thousands gain little after this
+
 
 def add_random_codewords(
     codewords: np.ndarray, n_classes: int, rng: np.random.Generator
@@ -31,25 +33,27 @@ def separated_codewords(n_classes: int, n_bits: int, rng: np.random.Generator) -
 
     They start as rows of a Hadamard matrix and their negatives, which is optimal where the order
     is `n_bits`, and as random rows once those run out. Single bits are then flipped while that
-    lowers Σ exp(−distance) over all pairs, a sum that the closest pairs dominate.
+    lowers Σ exp(−2·distance) over all pairs, a sum that the closest pairs dominate.
     """
     H = hadamard(1 << (n_bits - 1).bit_length(), dtype=float)[:, -n_bits:]
     start = np.concatenate([rng.permutation(H), -rng.permutation(H)])[:n_classes]
     codewords = add_random_codewords(start, n_classes, rng)
-    while sum(_push_away(codewords, index) for index in range(n_classes)):
-        pass
+    for _ in range(_MAX_SWEEPS):
+        if not sum(_push_away(codewords, index) for index in range(n_classes)):
+            break
     return codewords
 
 
 def _push_away(codewords: np.ndarray, index: int) -> bool:
     """Flip the bit of one codeword that lowers the sum most, if any does."""
-    word, others = codewords[index], np.delete(codewords, index, axis=0)
-    if not len(others):
+    if len(codewords) == 1:
         return False
-    agreement = others @ word
-    closeness = np.exp((agreement - agreement.max()) / 2)
-    # A flip divides the terms of words that share the bit by e, and multiplies the rest by e.
-    after = np.cosh(1) - np.sinh(1) * word * (closeness @ others) / closeness.sum()
+    word = codewords[index]
+    agreement = codewords @ word  # k − 2·distance
+    agreement[index] = -np.inf
+    closeness = np.exp(agreement - agreement.max())
+    # A flip divides the terms of words that share the bit by e², and multiplies the rest by e².
+    after = np.cosh(2) - np.sinh(2) * word * (closeness @ codewords) / closeness.sum()
     bit = after.argmin()
     if after[bit] >= 1 - 1e-9:
         return False

@@ -42,6 +42,10 @@ class Task:
         """The number of ranked items that any score looks at."""
         return max(self.cutoff, int(self.ks[-1]))
 
+    def n_distinct_codes(self) -> int:
+        """How many different codes the database holds."""
+        return len(distinct(self.database)[0])
+
     def for_each(self, work: Callable[[Item], None], items: Iterable[Item]) -> None:
         """Do `work`, which writes only its own queries' results, on all threads."""
         with ThreadPoolExecutor(self.threads) as pool:

@@ -1,0 +1,6 @@
+label: Digits (demo data)
+kind: demo
+source: digits
+queries_per_class: 20
+stream: 1500
+checkpoint_every: 250

@@ -1,0 +1,7 @@
+defaults: [_beyond, _self_]
+
+title: Anchor features
+draw: variants
+variants:
+  Plain features: {anchors: 0}
+  1,000 anchors: {anchors: 1000}

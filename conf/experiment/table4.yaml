@@ -1,0 +1,5 @@
+defaults: [_paper, _self_]
+
+title: Table IV
+draw: scores
+datasets: [cifar10]

@@ -1,0 +1,2 @@
+_target_: splh_bench.baselines.anchor_ridge.AnchorRidge
+label: Anchor ridge

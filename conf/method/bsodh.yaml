@@ -1,0 +1,13 @@
+_target_: splh_bench.baselines.bsodh.BSODH
+label: BSODH
+lam: 0.9
+sigma: 0.8
+eta_s: 1.2
+eta_d: 0.2
+n_t: 2000
+tuned:
+  cifar10: {lam: 0.6, sigma: 0.5}
+  places205: {lam: 0.3, sigma: 0.5, eta_s: 1.0, eta_d: 0.0, n_t: 10000}
+  # The first chunk is only stored, so a short stream needs shorter chunks.
+  digits: {n_t: 250}
+  file: {n_t: "${dataset.checkpoint_every}"}

@@ -1,0 +1,3 @@
+_target_: splh_bench.baselines.classifier.Classifier
+label: Classifier
+ridge: 1.0

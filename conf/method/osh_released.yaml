@@ -1,0 +1,5 @@
+defaults: [osh, _self_]
+
+label: OSH (released)
+boosting: true
+one_codeword: true

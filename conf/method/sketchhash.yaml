@@ -1,0 +1,6 @@
+_target_: splh_bench.baselines.sketchhash.SketchHash
+label: SketchHash
+sketch_size: 200
+n_t: 50
+tuned:
+  places205: {sketch_size: 100}

@@ -1,0 +1,3 @@
+_target_: splh_bench.baselines.sketchhash.ReleasedSketchHash
+label: SketchHash (released)
+n_t: 50

@@ -1,0 +1,1 @@
+"""What the command line does: config to specs, specs to records, records to outputs."""

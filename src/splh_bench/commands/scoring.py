@@ -1,0 +1,67 @@
+"""`splh-bench score`: codes made elsewhere, under every convention side by side."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+
+from splh_bench.data.description import DatasetConfig
+from splh_bench.data.reading import open_samples
+from splh_bench.errors import InputError
+from splh_bench.labels import number_classes
+from splh_bench.metrics.codes import as_bits
+from splh_bench.metrics.evaluation import NoHit, Ties, evaluate
+from splh_bench.report.table import Cell, Table, number
+
+_TIES: tuple[Ties, ...] = ("stable", "average")
+_NO_HIT: tuple[NoHit, ...] = ("drop", "zero")
+
+
+def score_file(
+    path: Path, config: DatasetConfig, top_ks: list[int], n_queries: int | None
+) -> Table:
+    """The database keeps the file's order, on which stable ties depend."""
+    with open_samples(path, config) as samples:
+        codes = np.concatenate([as_bits(block, "the codes") for block in samples.blocks()])
+        is_query = samples.is_query if n_queries is None else np.arange(len(codes)) < n_queries
+        if is_query is None or is_query.all() or not is_query.any():
+            raise InputError(
+                "it does not say which rows are queries. Save query_codes, query_labels,"
+                " database_codes and database_labels, or pass --queries N for its first N rows"
+            )
+        labels = number_classes(samples.labels)
+    task = codes[is_query], codes[~is_query], labels[is_query], labels[~is_query]
+    rows = []
+    for top_k, ties in itertools.product([None, *top_ks], _TIES):
+        dropped, zeroed = (evaluate(*task, top_k=top_k, ties=ties, no_hit=rule) for rule in _NO_HIT)
+        values = (
+            dropped.map,
+            zeroed.map,
+            dropped.precision_h2,
+            dropped.empty_h2,
+            dropped.precision_at_k[1],
+        )
+        rows.append(
+            [
+                Cell(f"{top_k:,}" if top_k else "all"),
+                Cell(ties),
+                *(number(value, ".4f") for value in values),
+            ]
+        )
+    return Table(
+        f"{path.name}: {len(task[0]):,} queries, {len(task[1]):,} items, {codes.shape[1]} bits",
+        [
+            ("", "top K"),
+            ("", "ties"),
+            *(("mAP", f"no_hit={rule}") for rule in _NO_HIT),
+            ("", "Precision@H2"),
+            ("", "empty balls"),
+            ("", "Precision@1"),
+        ],
+        rows,
+        notes=[
+            "ties=stable ranks equally distant items in the file's order; ties=average takes the"
+            " expectation over all orders. no_hit=drop leaves out queries with no relevant item in"
+            " the top K; no_hit=zero counts them as 0. The paper uses stable and drop."
+        ],
+    )

@@ -1,0 +1,1 @@
+"""Sources of features, readers for their files, and the splits that runs use."""

@@ -1,0 +1,60 @@
+"""From a dataset's config to its files and its samples."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from splh_bench.data import mnist, synthetic
+from splh_bench.data.description import DatasetConfig, Folders
+from splh_bench.data.download import fetch, with_gdown
+from splh_bench.data.layouts import Samples, check_size
+from splh_bench.data.reading import open_samples
+from splh_bench.errors import InputError, unknown_name
+
+
+def is_present(config: DatasetConfig, folders: Folders) -> bool:
+    """Whether the dataset can be used without a download."""
+    if config.source == "mnist":
+        return all(mnist.present_files(folders))
+    return config.file is None or folders.find(config.file) is not None
+
+
+def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
+    """The files that the dataset is read from, downloaded where they are missing."""
+    if config.path:
+        if not Path(config.path).is_file():
+            raise InputError(f"{config.path}: there is no such file")
+        return [Path(config.path)]
+    if config.source == "mnist":
+        return mnist.fetch_files(config, folders)
+    if config.file is None:
+        return []
+
+    def check_shape(path: Path) -> None:  # no checksums are published for the authors' files
+        with open_samples(path, config) as samples:
+            if config.shape and list(samples.shape) != config.shape:
+                raise InputError(
+                    f"its features have shape {samples.shape}, not {tuple(config.shape)}"
+                )
+
+    return [fetch(config.file, config.url, folders, with_gdown, check_shape, config.if_missing)]
+
+
+@contextmanager
+def open_source(config: DatasetConfig, files: list[Path]) -> Iterator[Samples]:
+    if config.path or config.file:
+        with open_samples(files[0], config) as samples:
+            yield samples
+    elif config.source == "mnist":
+        yield mnist.read(files)
+    elif config.source == "digits":
+        from sklearn.datasets import load_digits  # slow to import
+
+        features, labels = load_digits(return_X_y=True)
+        yield Samples([features], labels)
+    elif config.source == "synthetic" and config.shape and config.n_classes:
+        n_items, n_features = config.shape
+        check_size("dataset.shape", (n_items, n_features))
+        yield synthetic.generate(n_items, n_features, config.n_classes)
+    else:
+        raise unknown_name("dataset.source", config.source, ("mnist", "digits", "synthetic"))

@@ -1,0 +1,169 @@
+"""What every method must do, as checks that can be run on any."""
+
+import pickle
+import tempfile
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import clone
+
+from splh_bench.errors import InputError
+from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.persistence import load_model, save_model
+
+_N_FEATURES, _N_CLASSES = 64, 5
+
+
+def check_method(method: OnlineHasher) -> None:
+    """Run every check on copies of `method`; raise an AssertionError that names what fails."""
+    failures = []
+    for check in CHECKS:
+        try:
+            check(method)
+        except Exception as error:
+            failures.append(f"{check.__name__}: {error}")
+    if failures:
+        raise AssertionError(
+            "\n".join([f"{type(method).__name__} breaks the contract:", *failures])
+        )
+
+
+def _fresh(method: OnlineHasher, n_bits: int = 16, seed: int = 0) -> OnlineHasher:
+    return clone(method).set_params(n_bits=n_bits, random_state=seed)
+
+
+def _stream(method: OnlineHasher, at_least: int = 500) -> tuple[np.ndarray, np.ndarray]:
+    """Clustered samples for a few of the method's chunks, and a short last one."""
+    chunk = _fresh(method).fit(np.ones((1, _N_FEATURES)), [0])._chunk_size()
+    rng = np.random.default_rng(0)
+    y = rng.integers(_N_CLASSES, size=chunk * max(2, -(-at_least // chunk)) + 7)
+    X = rng.normal(size=(_N_CLASSES, _N_FEATURES))[y] + rng.normal(size=(len(y), _N_FEATURES))
+    return (X / np.linalg.norm(X, axis=1, keepdims=True)).astype(np.float32), y
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise AssertionError(message)
+
+
+def _require_same_codes(first: OnlineHasher, second: OnlineHasher, X: np.ndarray) -> None:
+    _require(
+        np.array_equal(first.transform(X[:300]), second.transform(X[:300])), "the codes differ"
+    )
+
+
+def _require_usable_codes(model: OnlineHasher, X: np.ndarray) -> None:
+    codes = model.transform(X[:300])
+    _require(codes.dtype == bool and codes.shape == (300, model.n_bits), "wrong type or shape")
+    _require((codes != codes[0]).any(), "every sample has the same code")
+
+
+def same_seed_gives_same_codes(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    _require_same_codes(_fresh(method).fit(X, y), _fresh(method).fit(X, y), X)
+
+
+def transform_changes_nothing(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    half = len(X) // 2
+    model = _fresh(method).fit(X[:half], y[:half])
+    state, codes = pickle.dumps(model), model.transform(X[:300])
+    _require(np.array_equal(codes, model.transform(X[:300])), "a second call gave other codes")
+    _require(pickle.dumps(model) == state, "the state changed")
+    _require_same_codes(model.partial_fit(X[half:], y[half:]), _fresh(method).fit(X, y), X)
+
+
+def inputs_are_neither_changed_nor_kept(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    lent_X, lent_y = X.copy(), y.copy()
+    model = _fresh(method).fit(lent_X, lent_y)
+    state = pickle.dumps(model)
+    model.transform(lent_X[:300])
+    _require(np.array_equal(lent_X, X) and np.array_equal(lent_y, y), "an input was changed")
+    lent_X[:], lent_y[:] = 0, 0
+    _require(pickle.dumps(model) == state, "the model keeps a view of its input")
+
+
+def training_resumes_from_a_pickle_or_a_file(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    half = len(X) // 2
+    model, unbroken = _fresh(method).fit(X[:half], y[:half]), _fresh(method).fit(X, y)
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, Path(folder, "model.npz"))
+        copies = pickle.loads(pickle.dumps(model)), load_model(Path(folder, "model.npz"))
+    for resumed in copies:
+        _require_same_codes(resumed.partial_fit(X[half:], y[half:]), unbroken, X)
+
+
+def calls_of_any_size_give_same_codes(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    model = _fresh(method)
+    for start, stop in pairwise([*range(120), 333, len(X) - 1, len(X)]):
+        model.partial_fit(X[start:stop], y[start:stop])
+    _require_same_codes(model, _fresh(method).fit(X, y), X)
+
+
+def one_sample_is_enough_to_encode(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    _require(_fresh(method).fit(X[:1], y[:1]).transform(X[:3]).shape == (3, 16), "wrong shape")
+
+
+def classes_may_come_alone_and_late(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    by_class = np.argsort(y, kind="stable")
+    _require_usable_codes(_fresh(method).fit(X[by_class], y[by_class]), X)
+    model = _fresh(method).fit(X, np.zeros_like(y))
+    _require_usable_codes(model.partial_fit(X, y), X)
+
+
+def names_of_classes_do_not_matter(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    numbered = _fresh(method).fit(X, y)
+    for labels in (np.array(list("ebcda"))[y], np.eye(_N_CLASSES)[y]):
+        _require_same_codes(_fresh(method).fit(X, labels), numbered, X)
+
+
+def any_length_and_precision_works(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    _require_usable_codes(_fresh(method, n_bits=12).fit(X.astype(float), y), X)
+    _require_usable_codes(_fresh(method, n_bits=48).fit(X, y), X)
+
+
+def bad_input_is_refused_and_harms_nothing(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    model = _fresh(method).fit(X[:300], y[:300])
+    state, with_nan = pickle.dumps(model), X.copy()
+    with_nan[-1, 0] = np.nan
+    for bad in (with_nan, X[:, 1:]):
+        for call in (lambda X: model.partial_fit(X, y), model.transform):
+            try:
+                call(bad)
+            except InputError:
+                continue
+            raise AssertionError("NaN or a changed feature count was accepted")
+    _require(pickle.dumps(model) == state, "refused input changed the state")
+
+
+def memory_does_not_grow_with_the_stream(method: OnlineHasher) -> None:
+    X, y = _stream(method, at_least=6000)
+    model = _fresh(method).fit(X, y)
+    size = len(pickle.dumps(model))
+    later_size = len(pickle.dumps(model.partial_fit(X, y)))
+    _require(later_size < 1.1 * size + 20_000, f"the state grew from {size} to {later_size} bytes")
+
+
+CHECKS: list[Callable[[OnlineHasher], None]] = [
+    same_seed_gives_same_codes,
+    transform_changes_nothing,
+    inputs_are_neither_changed_nor_kept,
+    training_resumes_from_a_pickle_or_a_file,
+    calls_of_any_size_give_same_codes,
+    one_sample_is_enough_to_encode,
+    classes_may_come_alone_and_late,
+    names_of_classes_do_not_matter,
+    any_length_and_precision_works,
+    bad_input_is_refused_and_harms_nothing,
+    memory_does_not_grow_with_the_stream,
+]

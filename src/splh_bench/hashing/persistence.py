@@ -1,0 +1,103 @@
+"""Saved models: an `.npz` archive of arrays with a JSON header, and no pickle."""
+
+import importlib
+import json
+import os
+import sys
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from splh_bench.errors import InputError
+from splh_bench.files import replacing
+from splh_bench.hashing.base import OnlineHasher
+
+FORMAT_VERSION = 1
+
+
+def save_model(model: OnlineHasher, path: str | os.PathLike[str]) -> None:
+    """Write the model's parameters and whole state, so that training can go on after loading."""
+    arrays: dict[str, Any] = {}
+    header = {"format_version": FORMAT_VERSION, "model": _encode(model, arrays)}
+    with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, header=json.dumps(header), **arrays)
+
+
+def load_model(path: str | os.PathLike[str]) -> OnlineHasher:
+    """Read a model that `save_model` wrote. Import a method of your own before loading it."""
+    try:
+        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            header = json.loads(archive["header"].item())
+            if header["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path} was saved by a newer release of splh-bench")
+            return _decode(header["model"], archive)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged, or is not a saved model") from error
+
+
+def _encode(value: Any, arrays: dict[str, Any]) -> Any:
+    """Plain JSON values stand for themselves; anything else becomes {kind: content}."""
+    match value:
+        case np.ndarray() | np.generic() if value.dtype != object:
+            name = f"array_{len(arrays)}"
+            arrays[name] = value
+            return {"array" if isinstance(value, np.ndarray) else "scalar": name}
+        case None | bool() | int() | float() | str():
+            return value
+        case list():
+            return [_encode(item, arrays) for item in value]
+        case tuple():
+            return {"tuple": _encode(list(value), arrays)}
+        case dict():
+            return {"dict": _encode([list(pair) for pair in value.items()], arrays)}
+        case np.dtype():
+            return {"dtype": value.name}
+        case np.random.Generator() if isinstance(value.bit_generator, np.random.PCG64):
+            return {"generator": value.bit_generator.state}
+        case OnlineHasher():
+            cls, state = type(value), _encode(value.__getstate__(), arrays)
+            return {"method": [cls.__module__, cls.__name__, state]}
+    raise InputError(
+        f"A {type(value).__name__} cannot be saved: keep a method's state in arrays, numbers,"
+        " strings, lists and dictionaries"
+    )
+
+
+def _decode(value: Any, arrays: Any) -> Any:
+    match value:
+        case list():
+            return [_decode(item, arrays) for item in value]
+        case {"array": name}:
+            return arrays[name]
+        case {"scalar": name}:
+            return arrays[name][()]
+        case {"tuple": items}:
+            return tuple(_decode(items, arrays))
+        case {"dict": pairs}:
+            return dict(_decode(pairs, arrays))
+        case {"dtype": name}:
+            return np.dtype(name)
+        case {"generator": state}:
+            generator = np.random.Generator(np.random.PCG64())
+            generator.bit_generator.state = state
+            return generator
+        case {"method": [module, name, state]}:
+            model = object.__new__(_method_class(module, name))
+            vars(model).update(_decode(state, arrays))
+            return model
+    return value
+
+
+def _method_class(module: str, name: str) -> type[OnlineHasher]:
+    # Importing runs code, so a file may only ask for this package's methods.
+    if module.startswith(("splh_bench.hashing.", "splh_bench.baselines.")):
+        importlib.import_module(module)
+    cls = getattr(sys.modules.get(module), name, None)
+    if not (isinstance(cls, type) and issubclass(cls, OnlineHasher)):
+        raise InputError(f"The saved model is a {module}.{name}: import that class, then load it")
+    return cls

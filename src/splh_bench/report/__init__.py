@@ -1,0 +1,1 @@
+"""From records to tables, figures, claims and the report. Nothing here trains."""

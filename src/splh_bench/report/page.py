@@ -1,0 +1,117 @@
+"""The report: one self-contained HTML page, and the same in Markdown."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from splh_bench.files import write_text
+from splh_bench.report.claims import claim_tables
+from splh_bench.report.escaping import markdown
+from splh_bench.report.outputs import Output, write
+from splh_bench.report.results import Results
+from splh_bench.report.table import Cell, Table, number
+from splh_bench.report.table_formats import as_markdown
+
+_KINDS = {
+    "paper": "the paper's data",
+    "rebuilt": "rebuilt from the paper's images",
+    "look-alike": "stand-in",
+    "own": "the user's file",
+}
+
+
+@dataclass(frozen=True)
+class _Section:
+    name: str
+    title: str
+    outputs: list[Output]
+
+
+def write_report(drawn: list[tuple[Results, list[Output]]], results_dir: Path) -> list[Output]:
+    """Decide the claims and write the report. Return the verdicts, then the report's own files."""
+    parts = [results for results, _ in drawn]
+    outcomes = [outcome for results in parts for outcome in results.outcomes]
+    missing = list(dict.fromkeys(label for results in parts for label in results.missing))
+    whole = Results(
+        "claims", "Claims", "claims", outcomes, missing, parts[0].changes, parts[0].suffix
+    )
+    claims = [write(table, results_dir / "tables") for table in claim_tables(parts, whole)]
+    sections = [
+        _Section("claims", "Claims", claims),
+        *(_Section(results.name, results.title, outputs) for results, outputs in drawn if outputs),
+        _Section(
+            "provenance", "Provenance", [Output(_data(whole), []), Output(_software(whole), [])]
+        ),
+    ]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("splh_bench.report"),
+        autoescape=jinja2.select_autoescape(["html.jinja"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.tests["table"] = lambda content: isinstance(content, Table)
+    environment.filters.update(
+        markdown=markdown,
+        markdown_table=as_markdown,
+        embedded=lambda path: (
+            "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
+        ),
+        relative=lambda path: path.relative_to(results_dir).as_posix(),
+    )
+    facts = {
+        "sections": sections,
+        "datasets": [runs.spec.dataset.label for runs in whole.by_dataset()],
+        "caveats": whole.caveats(),
+        "absent": [results.title for results, outputs in drawn if not outputs],
+    }
+    stem = "report" + whole.stem(whole.suffix).removeprefix(whole.name)
+    paths = [results_dir / f"{stem}.{suffix}" for suffix in ("html", "md")]
+    for path in paths:
+        write_text(path, environment.get_template(f"report{path.suffix}.jinja").render(facts))
+    return [claims[0], Output(Table("The report", [], [], is_detail=True), paths)]
+
+
+def _data(whole: Results) -> Table:
+    rows = []
+    for runs in whole.by_dataset():
+        info = runs.spec.dataset
+        sizes = (
+            info.n_items,
+            info.n_features,
+            info.n_classes,
+            len({record.key for record in runs.records}),
+        )
+        rows.append(
+            [
+                Cell(info.label),
+                Cell(_KINDS.get(info.kind, info.kind)),
+                *(number(size, ",d") for size in sizes),
+                Cell(info.digest),
+            ]
+        )
+    names = "Dataset", "Kind", "Items", "Features", "Classes", "Runs", "Digest of content"
+    return Table("Data", [("", name) for name in names], rows)
+
+
+def _software(whole: Results) -> Table:
+    found: dict[str, dict[str, None]] = {}
+    for record in whole.records:
+        made = record.provenance
+        facts = {
+            **made["versions"],
+            "git commit": made["git_commit"],
+            "CPU": made["cpu"],
+            "BLAS": made["blas"],
+        }
+        for name, value in {
+            **facts,
+            "BLAS threads": made["blas_threads"],
+            "date (UTC)": record.created[:10],
+        }.items():
+            found.setdefault(name, {})[str(value or "unknown")] = None
+    rows = [[Cell(name), Cell("; ".join(values))] for name, values in found.items()]
+    return Table("What made the records", [("", "Part"), ("", "Version")], rows)

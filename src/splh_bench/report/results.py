@@ -1,0 +1,146 @@
+"""The outcomes of an experiment, grouped and averaged."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from splh_bench.files import safe_name
+from splh_bench.runs.outcomes import Outcome, Problem
+from splh_bench.runs.records import Record
+from splh_bench.runs.spec import RunSpec
+
+Key = TypeVar("Key", bound=Hashable)
+Metric = Callable[[Record], float]
+
+
+def final(name: str) -> Metric:
+    """A score at the end of the stream."""
+    return lambda record: record.checkpoints[-1][name]
+
+
+def map_auc(record: Record) -> float:
+    """The paper's "AUC" is the plain mean of a curve's points."""
+    return float(np.mean([checkpoint["map"] for checkpoint in record.checkpoints]))
+
+
+def precision_auc(record: Record) -> float:
+    return float(np.mean(record.checkpoints[-1]["precision_at_k"]))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One value for each seed and fold."""
+
+    values: dict[tuple[int, int], float]
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(list(self.values.values())))
+
+    @property
+    def std(self) -> float | None:
+        return float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else None
+
+
+@dataclass(frozen=True)
+class Results:
+    """An experiment's outcomes, or some of them."""
+
+    name: str
+    title: str
+    kind: str
+    outcomes: list[Outcome]
+    missing: list[str] = field(default_factory=list)
+    """The labels of the datasets that are not at hand."""
+    changes: list[str] = field(default_factory=list)
+    """The user's departures from the experiment's settings, as key=value."""
+    suffix: str = ""
+    """Names the datasets, if the user chose them."""
+
+    @property
+    def spec(self) -> RunSpec:
+        """The first run's, for what all of these runs share."""
+        return self.outcomes[0].request.spec
+
+    @property
+    def records(self) -> list[Record]:
+        return [outcome.record for outcome in self.outcomes if outcome.record]
+
+    @property
+    def problem(self) -> Problem | None:
+        """A failure if there is one; otherwise any other reason for a missing record."""
+        problems = [outcome.problem for outcome in self.outcomes if outcome.problem]
+        return min(problems, key=lambda problem: problem.status != "failed", default=None)
+
+    @property
+    def method_label(self) -> str:
+        return self.spec.method.label
+
+    @property
+    def map_label(self) -> str:
+        top_ks = {outcome.request.spec.protocol.top_k for outcome in self.outcomes}
+        return "mAP" if len(top_ks) > 1 or None in top_ks else f"mAP@{top_ks.pop():,}"
+
+    def where(self, keep: Callable[[Outcome], object]) -> "Results":
+        return replace(self, outcomes=list(filter(keep, self.outcomes)))
+
+    def by(self, key: Callable[[RunSpec], Key]) -> dict[Key, "Results"]:
+        """Groups, in order of first appearance."""
+        return self._grouped(lambda outcome: key(outcome.request.spec))
+
+    def by_dataset(self) -> list["Results"]:
+        return list(self.by(lambda spec: spec.dataset).values())
+
+    def by_method(self) -> dict[str, "Results"]:
+        return self.by(lambda spec: spec.method.name)
+
+    def by_bits(self) -> dict[int, "Results"]:
+        return dict(sorted(self.by(lambda spec: spec.bits).items()))
+
+    def by_variant(self) -> dict[str, "Results"]:
+        return self._grouped(lambda outcome: outcome.request.variant)
+
+    def _grouped(self, key: Callable[[Outcome], Any]) -> dict[Any, "Results"]:
+        groups: dict[Any, list[Outcome]] = {}
+        for outcome in self.outcomes:
+            groups.setdefault(key(outcome), []).append(outcome)
+        return {value: replace(self, outcomes=group) for value, group in groups.items()}
+
+    def estimate(self, metric: Metric) -> Estimate | None:
+        """Over seeds and folds. None if a run failed: the mean of the survivors would flatter."""
+        if len({_without_seed_and_fold(o.request.spec).identity() for o in self.outcomes}) > 1:
+            raise ValueError(f"{self.title}: runs with different settings must not be averaged")
+        if not self.records or (self.problem and self.problem.status == "failed"):
+            return None
+        return Estimate({(r.spec.seed, r.spec.protocol.fold): metric(r) for r in self.records})
+
+    def stem(self, *parts: str) -> str:
+        """A file name. Other datasets or settings never replace the usual outputs."""
+        return "_".join(map(safe_name, filter(None, [self.name, *parts, *self.changes])))
+
+    def caveats(self) -> list[str]:
+        """What a reader of any output of these runs has to know."""
+        notes = [f"Not at hand: {', '.join(self.missing)}."] if self.missing else []
+        if self.changes:
+            notes.append(f"With {' '.join(self.changes)}.")
+        if any(
+            part.spec.dataset.kind in ("stand-in", "look-alike", "synthetic")
+            for part in self.by_dataset()
+        ):
+            notes.append(
+                "Scores on stand-in or synthetic data are not comparable with the paper's."
+            )
+        if any(outcome.outdated for outcome in self.outcomes):
+            notes.append("Some of the records were made by another version of the code.")
+        return notes
+
+    def protocol_note(self) -> str:
+        """For the runs on one dataset."""
+        seeds = ", ".join(map(str, sorted(self.by(lambda spec: spec.seed))))
+        return f"Means over seeds {seeds}; {self.spec.protocol.describe()}."
+
+
+def _without_seed_and_fold(spec: RunSpec) -> RunSpec:
+    return replace(spec, seed=0, protocol=replace(spec.protocol, fold=0))

@@ -1,0 +1,96 @@
+"""How figures look. A method has one colour and one marker in all of them."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+COLUMN_INCHES, PAGE_INCHES = 3.5, 7.16  # IEEE's widths
+
+RC_PARAMS: Any = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],  # both come with matplotlib
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.linewidth": 0.4,
+    "grid.color": "0.9",
+    "legend.frameon": False,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.2,
+    "lines.markeredgewidth": 0.7,
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
+    "text.parse_math": False,  # a $ in a user's label is a dollar
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+    is_variant: bool = False
+    """A variant is dashed and hollow."""
+
+    def arguments(self) -> dict[str, Any]:
+        return {
+            "color": self.colour,
+            "marker": self.marker,
+            "linestyle": "--" if self.is_variant else "-",
+            "markerfacecolor": "white" if self.is_variant else self.colour,
+        }
+
+
+# Paul Tol's colour-blind-safe "muted" scheme, with black, grey and an orange.
+_METHODS = {
+    "splh": Style("#000000", "o"),
+    "hcoh": Style("#332288", "s"),
+    "mihash": Style("#CC6677", "^"),
+    "osh": Style("#44AA99", "D"),
+    "bsodh": Style("#AA4499", "v"),
+    "adapthash": Style("#999933", "<"),
+    "sketchhash": Style("#88CCEE", ">"),
+    "okh": Style("#DDCC77", "p"),
+    "hmoh": Style("#117733", "h"),
+    "anchor_ridge": Style("#882255", "P"),
+    "classifier": Style("#EE7733", "X"),
+    "lsh": Style("#888888", "d"),
+}
+_OTHERS = [
+    Style(colour, marker)
+    for marker in "*x+12"
+    for colour in ("#CC3311", "#0077BB", "#EE3377", "#009988")
+]
+
+
+def method_styles(names: Iterable[str]) -> dict[str, Style]:
+    """A user's method gets its style from its name; only a clash moves it on to the next one."""
+    styles: dict[str, Style] = {}
+    for name in sorted(names):
+        base = name.removesuffix("_released").removesuffix("_literal")
+        if base in _METHODS:
+            styles[name] = replace(_METHODS[base], is_variant=base != name)
+        else:
+            start = zlib.crc32(name.encode())
+            choices = [_OTHERS[(start + step) % len(_OTHERS)] for step in range(len(_OTHERS))]
+            styles[name] = next(
+                (style for style in choices if style not in styles.values()), choices[0]
+            )
+    return styles
+
+
+def nth_style(index: int) -> Style:
+    """For lines that stand for something else than methods."""
+    colours = (
+        "#0072B2",
+        "#D55E00",
+        "#009E73",
+        "#CC79A7",
+        "#E69F00",
+        "#56B4E9",
+        "#000000",
+    )  # Okabe and Ito
+    return Style(
+        colours[index % len(colours)], "osD^vP<>X"[index % 9], index // len(colours) % 2 == 1
+    )

@@ -1,0 +1,185 @@
+"""Any grid of runs as a table and a plot, averaged over seeds and over nothing else."""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from splh_bench.files import safe_name, write_text
+from splh_bench.fingerprint import digest
+from splh_bench.report.escaping import csv_text
+from splh_bench.report.figure import Figure, Line, Panel, write_figure
+from splh_bench.report.outputs import Output
+from splh_bench.report.results import Results, final
+from splh_bench.report.runs_csv import settings_of
+from splh_bench.report.style import method_styles, nth_style
+from splh_bench.report.table import Cell, Table, mean_cell, number
+
+_SCORES = ("map", "precision_h2", "train_seconds")
+
+
+def checkpoint_table(results: Results) -> Table:
+    """The scores of a single run."""
+    shown = {
+        "n_seen": ",d",
+        "map": ".4f",
+        "precision_h2": ".4f",
+        "empty_h2": ".1%",
+        "train_seconds": ".3f",
+    }
+    names = "Samples seen", results.map_label, "Precision@H2", "Empty balls", "Training seconds"
+    rows = [
+        [number(checkpoint[name], style) for name, style in shown.items()]
+        for checkpoint in results.records[0].checkpoints
+    ]
+    return Table(str(results.spec), [("", name) for name in names], rows, results.caveats())
+
+
+def _by(runs: Results, keys: Iterable[str]) -> list[Results]:
+    keys = list(keys)
+    return list(runs.by(lambda spec: repr([*map(settings_of(spec).get, keys)])).values())
+
+
+def _varying(results: Results) -> list[str]:
+    """The swept keys. What differs only with the dataset or the method is not swept."""
+    keys = [key for key in ("dataset", "method") if len(_by(results, [key])) > 1]
+    for runs in _by(results, ["dataset", "method"]):
+        keys += [key for key in settings_of(runs.spec) if len(_by(runs, [key])) > 1]
+    return list(dict.fromkeys(keys))
+
+
+def _shown(runs: Results, key: str) -> Any:
+    labels = {"dataset": runs.spec.dataset.label, "method": runs.method_label}
+    value = labels.get(key, settings_of(runs.spec).get(key))
+    return value if isinstance(value, int | float) else "null" if value is None else str(value)
+
+
+def _describe(runs: Results, keys: Iterable[str]) -> str:
+    return ", ".join(
+        _shown(runs, key)
+        if key in ("dataset", "method")
+        else f"{key.removeprefix('method.')} = {_shown(runs, key)}"
+        for key in keys
+    )
+
+
+def draw_sweep(results: Results, folder: Path) -> list[Output]:
+    keys = _varying(results)
+    groups = _by(results, keys)
+    names = [settings_of(results.spec)[key] for key in ("dataset", "method") if key not in keys]
+    tag = digest(sorted(outcome.request.spec.identity() for outcome in results.outcomes))[:6]
+    stem = f"{safe_name('_'.join([*names, *(key.removeprefix('method.') for key in keys)]))}_{tag}"
+    write_text(path := folder / f"{stem}.csv", _as_csv(groups))
+    figure = _figure(results, keys, f"{stem}_plot")
+    return [
+        Output(_table(results, keys, groups), [path]),
+        Output(figure, write_figure(figure, folder)),
+    ]
+
+
+def _as_csv(groups: list[Results]) -> str:
+    rows = []
+    for runs in groups:
+        row = {**settings_of(runs.spec), "n_seeds": len(runs.records)}
+        for name in _SCORES:
+            estimate = runs.estimate(final(name))
+            row[f"{name}_mean"] = estimate and round(estimate.mean, 6)
+            row[f"{name}_std"] = estimate and estimate.std and round(estimate.std, 6)
+        rows.append(
+            row | {"note": runs.problem and f"{runs.problem.status}: {runs.problem.reason}"}
+        )
+    header = sorted(
+        {name: None for row in rows for name in row},
+        key=lambda name: name not in settings_of(groups[0].spec) and not name.startswith("method."),
+    )
+    return csv_text(header, ([row.get(name) for name in header] for row in rows))
+
+
+def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
+    fixed = _describe(
+        results, (key for key in ("dataset", "method", "bits", "split") if key not in keys)
+    )
+    rows = [
+        [
+            *(Cell(str(_shown(runs, key))) for key in keys),
+            *(mean_cell(runs, final(name), spread=True) for name in _SCORES[:2]),
+        ]
+        for runs in groups
+    ]
+    columns = [("", name) for name in (*keys, results.map_label, "Precision@H2")]
+    return Table(f"Mean ± standard deviation over seeds: {fixed}", columns, rows, results.caveats())
+
+
+def _figure(results: Results, keys: list[str], stem: str) -> Figure:
+    """The key with the most values is the x axis and the next one the lines; the rest are panels."""
+    of_method = [key for key in keys if key.startswith("method") or key in ("bits", "anchors")]
+    ranked = sorted(of_method, key=lambda key: (key == "method", -len(_by(results, [key]))))
+    x_key, *others = ranked or [key for key in keys if key != "dataset"] or ["method"]
+    line_keys = ["method"] if "method" in others else others[:1]
+    line_keys = [key for key in line_keys if key in of_method]
+    panel_keys = [key for key in keys if key not in (x_key, *line_keys)]
+    labels = list(dict.fromkeys(_describe(runs, line_keys) for runs in _by(results, line_keys)))
+    styles, panels = method_styles(results.by_method()), []
+    for of_panel in _by(results, panel_keys):
+        lines = []
+        for runs in _by(of_panel, line_keys):
+            label = _describe(runs, line_keys)
+            style = (
+                styles[runs.spec.method.name]
+                if line_keys == ["method"]
+                else nth_style(labels.index(label))
+            )
+            points = {
+                _shown(group, x_key): group.estimate(final("map")) for group in _by(runs, [x_key])
+            }
+            in_order = dict(sorted(points.items())) if _are_numbers(points) else points
+            lines.append(Line(label, style, runs.spec.dataset.label, in_order))
+        panels.append(
+            Panel(
+                _describe(of_panel, panel_keys),
+                x_key.removeprefix("method."),
+                of_panel.map_label,
+                lines,
+                not _suit_a_scale(list(lines[0].points)),
+            )
+        )
+    heading = _describe(results, (key for key in ("dataset", "method", "bits") if key not in keys))
+    footer = (
+        "Some runs failed or are missing."
+        if any(o.problem and o.problem.status != "impossible" for o in results.outcomes)
+        else ""
+    )
+    return Figure(f"{results.map_label} against {x_key}", stem, panels, heading, footer)
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)
+
+
+def _suit_a_scale(values: list[Any]) -> bool:
+    """Whether the values are many, and not crowded at one end as decades are."""
+    return (
+        len(values) > 6
+        and _are_numbers(values)
+        and np.diff(values).max() < 10 * np.diff(values).min()
+    )
+
+
+def best_parameters(results: Results) -> list[str]:
+    """For each dataset and method, the swept values with the best mAP over seeds and lengths."""
+    keys = [key for key in _varying(results) if key != "bits"]
+    tuned = [key for key in keys if key.startswith("method.") or key == "anchors"]
+    apart = list(dict.fromkeys(["dataset", "method", *(key for key in keys if key not in tuned)]))
+    lines = []
+    for runs in _by(results, apart):
+        complete = [group for group in _by(runs, tuned) if not group.problem]
+        scores = [np.mean([*map(final("map"), group.records)]) for group in complete]
+        if complete:
+            best = settings_of(complete[np.argmax(scores)].spec)
+            choice = shlex.join(f"{key}={best[key]}" for key in tuned if key in best)
+            lines.append(
+                f"Best for {_describe(runs, apart)} (validation {runs.map_label} {max(scores):.4f}): {choice}"
+            )
+    return lines

@@ -1,0 +1,94 @@
+"""A table, apart from how it is written."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from string import ascii_lowercase
+
+from splh_bench.report.results import Metric, Results
+
+
+@dataclass
+class Cell:
+    text: str
+    value: float | None = None
+    """What the CSV gets in place of the text."""
+    std: float | None = None
+    footnote: str = ""
+    rank: int = 0
+    """1 for the best of its column, 2 for the second."""
+    is_number: bool = False
+    """Also if there is no number to show: the cell is then aligned and typed as one."""
+    has_spread: bool = False
+    """Whether the CSV has a column for `std`, which a single seed leaves empty."""
+
+
+def number(value: float | None, style: str = ".3f") -> Cell:
+    text = "–" if value is None else format(value, style)
+    return Cell(text.replace("-", "−"), value, is_number=True)
+
+
+def mean_cell(
+    runs: Results | None, metric: Metric, style: str = ".3f", spread: bool = False
+) -> Cell:
+    """The mean of the runs, or why there is none."""
+    if runs is None:
+        return number(None)
+    estimate, problem = runs.estimate(metric), runs.problem
+    cell = number(estimate and estimate.mean, style)
+    cell.has_spread = spread
+    if estimate and spread and estimate.std is not None:
+        cell.text, cell.std = f"{cell.text} ± {estimate.std:{style}}", estimate.std
+    if problem and estimate:
+        cell.footnote = f"From {len(estimate.values)} of {len(runs.outcomes)} runs; for the rest, {problem.reason}."
+    elif problem and problem.status == "impossible":
+        cell.footnote = f"{problem.reason}."
+    elif problem:
+        cell.text, cell.footnote = (
+            problem.status,
+            f"{problem.status.capitalize()}: {problem.reason}.",
+        )
+    return cell
+
+
+@dataclass
+class Table:
+    """A column is (group, name); neighbours in one group share a heading."""
+
+    title: str
+    columns: list[tuple[str, str]]
+    rows: list[list[Cell]]
+    notes: list[str] = field(default_factory=list)
+    stem: str = ""
+    csv_only: dict[str, str] = field(default_factory=dict)
+    """Leading columns of the CSV, which has no title to say what the data is."""
+    is_detail: bool = False
+    """A detail is written to its files, but neither printed nor unfolded in the report."""
+
+    def rank_columns(self) -> "Table":
+        """Mark the highest and second highest value of each column, as they are printed."""
+        for column in zip(*self.rows, strict=True):
+            shown = [None if cell.value is None else round(cell.value, 3) for cell in column]
+            top = sorted({value for value in shown if value is not None}, reverse=True)[:2]
+            for cell, value in zip(column, shown, strict=True):
+                cell.rank = top.index(value) + 1 if value in top and len(column) > 1 else 0
+        return self
+
+    def groups(self) -> list[tuple[str, int]]:
+        """Each group's heading and number of columns; none if no column is in a group."""
+        names = [group for group, _ in self.columns]
+        return [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
+
+    def numeric(self) -> list[bool]:
+        return [any(row[i].is_number for row in self.rows) for i in range(len(self.columns))]
+
+    def marks(self) -> dict[str, str]:
+        """Each footnote's letter."""
+        footnotes = dict.fromkeys(
+            cell.footnote for row in self.rows for cell in row if cell.footnote
+        )
+        return {text: ascii_lowercase[i % 26] * (i // 26 + 1) for i, text in enumerate(footnotes)}
+
+    def notes_with_key(self) -> list[str]:
+        """The notes, for formats that can show emphasis."""
+        ranked = any(cell.rank for row in self.rows for cell in row)
+        return [*self.notes, *["Best in bold, second best underlined."] * ranked]

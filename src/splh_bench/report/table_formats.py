@@ -1,0 +1,143 @@
+"""A table as plain text, CSV, Markdown and booktabs LaTeX."""
+
+import re
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+from splh_bench.report.escaping import csv_text, latex, markdown
+from splh_bench.report.table import Cell, Table
+
+_PROSE = 36  # a column with longer text than this is set as a paragraph in LaTeX
+
+
+def as_text(table: Table) -> str:
+    marks, numeric = table.marks(), table.numeric()
+    rows = [[name for _, name in table.columns]]
+    rows += [
+        [cell.text + f"({marks[cell.footnote]})" if cell.footnote else cell.text for cell in row]
+        for row in table.rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    headings, start = [], 0
+    for name, size in table.groups():
+        span = sum(widths[start : start + size]) + 2 * (size - 1)
+        widths[start] += max(len(name) - span, 0)
+        headings.append(name.center(span, "-" if name else " "))
+        start += size
+    lines = [
+        "  ".join(
+            text.rjust(width) if right else text.ljust(width)
+            for text, width, right in zip(row, widths, numeric, strict=True)
+        )
+        for row in rows
+    ]
+    notes = [*table.notes, *(f"({mark}) {text}" for text, mark in marks.items())]
+    block = [
+        table.title,
+        *["  ".join(headings)] * bool(headings),
+        *lines,
+        *(textwrap.fill(note, 100) for note in notes),
+    ]
+    return "\n".join(line.rstrip() for line in block)
+
+
+def as_csv(table: Table) -> str:
+    """Numbers as numbers. Where one is missing, the last column says why."""
+    header = [*table.csv_only]
+    with_std = [any(cell.has_spread for cell in column) for column in zip(*table.rows, strict=True)]
+    for column, has_std in zip(table.columns, with_std, strict=True):
+        header += [_key(*column), f"{_key(*column)}_std"][: 1 + has_std]
+    rows = []
+    for row in table.rows:
+        values: list[Any] = [*table.csv_only.values()]
+        for cell, has_std in zip(row, with_std, strict=True):
+            values += [_rounded(cell.value) if cell.is_number else cell.text, _rounded(cell.std)][
+                : 1 + has_std
+            ]
+        rows.append(
+            [*values, " ".join(dict.fromkeys(cell.footnote for cell in row if cell.footnote))]
+        )
+    return csv_text([*header, "note"], rows)
+
+
+def _key(group: str, name: str) -> str:
+    text = re.sub(r"@(?=\d)", " at ", f"{group} {name}".replace(",", ""))
+    return re.sub(r"\W+", "_", text.lower()).strip("_")
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 6)
+
+
+def as_markdown(table: Table) -> str:
+    marks = table.marks()
+    cell = _cell_writer(markdown, ("{}", "**{}**", "<ins>{}</ins>"), "<sup>{}</sup>", marks)
+    rows = [
+        [markdown(f"{group} {name}") for group, name in table.columns],
+        ["--:" if right else ":--" for right in table.numeric()],
+        *(map(cell, row) for row in table.rows),
+    ]
+    notes = [" ".join(map(markdown, table.notes_with_key()))]
+    notes += [f"<sup>{mark}</sup> {markdown(text)}" for text, mark in marks.items()]
+    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join(filter(None, [f"**{markdown(table.title)}**", body, *notes])) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    """A float for the full width of the page. It needs the booktabs package and no other."""
+    marks = table.marks()
+    cell = _cell_writer(
+        latex, ("{}", r"\textbf{{{}}}", r"\underline{{{}}}"), r"\textsuperscript{{{}}}", marks
+    )
+    notes = [*map(latex, table.notes_with_key())]
+    notes += [rf"\textsuperscript{{{mark}}}{latex(text)}" for text, mark in marks.items()]
+    lines = [
+        r"\begin{table*}[tp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{latex(table.title)}}}",
+        rf"\begin{{tabular}}{{{_latex_columns(table)}}}",
+        r"\toprule",
+        *_latex_groups(table),
+        " & ".join(latex(name) for _, name in table.columns) + r" \\",
+        r"\midrule",
+        *(" & ".join(map(cell, row)) + r" \\" for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\par\smallskip\parbox{\linewidth}{\scriptsize",
+        *notes,
+        "}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_columns(table: Table) -> str:
+    is_prose = [
+        max(len(cell.text) for cell in column) > _PROSE for column in zip(*table.rows, strict=True)
+    ]
+    share = (0.9 - 0.12 * is_prose.count(False)) / max(sum(is_prose), 1)
+    paragraph = rf"p{{{max(share, 0.15):.2f}\linewidth}}"
+    return "".join(
+        paragraph if prose else "c" if right else "l"
+        for prose, right in zip(is_prose, table.numeric(), strict=True)
+    )
+
+
+def _latex_groups(table: Table) -> list[str]:
+    headings, rules, start = [], "", 1
+    for name, size in table.groups():
+        headings.append(rf"\multicolumn{{{size}}}{{c}}{{{latex(name)}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + size - 1}}}" if name else ""
+        start += size
+    return [" & ".join(headings) + r" \\", rules] if headings else []
+
+
+def _cell_writer(
+    escape: Callable[[str], str], by_rank: tuple[str, ...], superscript: str, marks: dict[str, str]
+) -> Callable[[Cell], str]:
+    def write(cell: Cell) -> str:
+        mark = superscript.format(marks[cell.footnote]) if cell.footnote else ""
+        return by_rank[cell.rank].format(escape(cell.text)) + mark
+
+    return write

@@ -1,0 +1,1 @@
+"""A run's spec, the streaming loop, the record store and the scheduler."""
