@@ -50,6 +50,7 @@ class BSODH(OnlineHasher):
         self.code_sums_ = np.zeros((0, k))
         self.first_codes_ = np.zeros((0, k))
         self.code_gram_ = np.zeros((k, k))
+        self.last_X_, self.last_codes_ = np.zeros((0, self.n_features_in_)), np.zeros((0, k))
 
     def _chunk_size(self) -> int:
         return self.n_t

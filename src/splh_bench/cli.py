@@ -136,7 +136,7 @@ def _extract(arguments: list[str]) -> int:
     )
     parser.add_argument(
         "source",
-        help="a folder with a subfolder for each class, the CIFAR-10 archive, or 'cifar10' to fetch that",
+        help="a folder of images by class, the CIFAR-10 archive, or 'cifar10' to fetch that",
     )
     parser.add_argument("output", type=Path, help="the .h5 file to write")
     parser.add_argument("--model", default="resnet18.a1_in1k", help="default: %(default)s")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import yaml
 from hydra import compose, initialize_config_module
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
@@ -27,6 +28,8 @@ Schema = TypeVar("Schema")
 _VERBATIM = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",
              "dataset.name", "dataset.label", "dataset.features", "dataset.labels")  # fmt: skip
 _GROUPS = ("dataset", "method", "launcher", "experiment")
+
+_checked: dict[tuple[type, str], Any] = {}
 
 
 @dataclass
@@ -116,17 +119,26 @@ class Config:
         initialize_config_module("splh_bench.conf", version_base="1.3")
         self._loader = GlobalHydra.instance().config_loader()
         if self.config_dir:
-            if not any((self.config_dir / group).is_dir() for group in _GROUPS):
-                raise InputError(f"--config-dir {config_dir} has no folder {', '.join(_GROUPS)}")
-            self._loader.get_search_path().append("user", f"file://{self.config_dir}")
-            self._loader.repository.initialize_sources(self._loader.get_search_path())  # type: ignore[attr-defined]
-            sys.path.append(str(self.config_dir))
+            self._add_folder(self.config_dir)
+        self._options = {group: self._loader.get_group_options(group) for group in _GROUPS}
         root = compose("config", return_hydra_config=True)
         self.defaults = {group: root.hydra.runtime.choices[group] for group in _GROUPS}
         self._root = {key: root[key] for key in map(str, root) if key not in (*_GROUPS, "hydra")}
 
+    def _add_folder(self, folder: Path) -> None:
+        if not any((folder / group).is_dir() for group in _GROUPS):
+            raise InputError(f"--config-dir {folder} has none of the folders {', '.join(_GROUPS)}")
+        for group in _GROUPS:
+            for name in self._loader.get_group_options(group):
+                if (path := folder / group / f"{name}.yaml").exists():
+                    raise InputError(f"{path} has the name of a built-in {group}: rename it")
+        search_path = self._loader.get_search_path()
+        search_path.prepend("user", f"file://{folder}", SearchPathQuery(provider="schema"))
+        self._loader.repository.initialize_sources(search_path)  # type: ignore[attr-defined]
+        sys.path.append(str(folder))
+
     def names(self, group: str) -> list[str]:
-        return [name for name in self._loader.get_group_options(group) if not name.startswith("_")]
+        return [name for name in self._options[group] if not name.startswith("_")]
 
     def help(self) -> str:
         """The choices in each group, and the other keys with their defaults."""
@@ -228,6 +240,14 @@ def _plain(node: Any, resolve: bool = False) -> Any:
 
 
 def _typed(schema: type[Schema], values: dict[str, Any], prefix: str) -> Schema:
+    """OmegaConf takes milliseconds to check, and an experiment asks the same many times."""
+    key = schema, repr(values)
+    if key not in _checked:
+        _checked[key] = _check(schema, values, prefix)
+    return _checked[key]
+
+
+def _check(schema: type[Schema], values: dict[str, Any], prefix: str) -> Schema:
     known = [key.name for key in fields(schema)]  # type: ignore[arg-type]
     for key in values:
         if key not in known:

@@ -24,7 +24,7 @@ def combinations(grid: Grid) -> list[dict[str, Any]]:
 def plan(workspace: Workspace, dataset: str, grid: Grid, timed: bool = False) -> list[RunSpec]:
     """A spec for each combination of the grid's values, on one dataset."""
     config, specs = workspace.config, {}
-    repeats = {key: grid[key] for key in ("bits", "seed") if key in grid}
+    repeats: Grid = {key: grid[key] for key in ("bits", "seed") if key in grid}
     # Bits and seeds are expanded last, so that each method and protocol is worked out once.
     runs = [_checked(config.run(choices)) for choices in combinations(repeats)]
     for choices in combinations({key: grid[key] for key in grid if key not in repeats}):

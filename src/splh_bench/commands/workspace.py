@@ -16,8 +16,8 @@ from splh_bench.runs import machine
 from splh_bench.runs.outcomes import Outcome, Problem, Request
 from splh_bench.runs.records import Record, RecordStore, results_lock
 from splh_bench.runs.scheduler import run_jobs
-from splh_bench.runs.worker import Job
 from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.worker import Job
 
 
 class Workspace:

@@ -81,7 +81,7 @@ def _convert(samples: Samples, folder: Path) -> dict[str, Any]:
         np.save(folder / f"{name}.npy", array)
     content.update(np.flatnonzero(is_query).astype("<i8").tobytes())
     class_sizes = labels.sum(axis=0) if labels.ndim == 2 else np.bincount(labels)
-    shared = np.isin(row_digests[is_query], row_digests[~is_query]) if is_query.any() else []
+    n_shared = np.isin(row_digests[is_query], row_digests[~is_query]).sum() if is_query.any() else 0
     return {
         "digest": content.hexdigest(),
         "n_items": samples.shape[0],
@@ -90,7 +90,7 @@ def _convert(samples: Samples, folder: Path) -> dict[str, Any]:
         "smallest_class": int(class_sizes.min()),
         "multi_hot": labels.ndim == 2,
         "n_own_queries": int(is_query.sum()),
-        "n_shared_rows": int(np.sum(shared)),
+        "n_shared_rows": int(n_shared),
     }
 
 
@@ -113,7 +113,8 @@ def _checked_labels(labels: np.ndarray) -> np.ndarray:
 
 def _write_features(samples: Samples, path: Path, content: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean, and a digest of each row if the file has a split to check."""
-    total, n_written, row_digests = np.zeros(samples.shape[1]), 0, []
+    total, n_written = np.zeros(samples.shape[1]), 0
+    row_digests: list[int] = []
     # Written, not mapped: on a full disk a write fails, while a mapped page kills the process.
     with path.open("wb") as file, np.errstate(over="ignore"):
         header = {"descr": "<f4", "fortran_order": False, "shape": samples.shape}

@@ -98,7 +98,7 @@ def _header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
     start = next(
         i
         for i, row in enumerate(rows)
-        if 2 * sum(map(bool, row)) > width and not row[0].startswith("# ") or _width(row) == width
+        if (2 * sum(map(bool, row)) > width and not row[0].startswith("# ")) or _width(row) == width
     )
     top = rows[start][:width]
     below = next((i for i in range(start + 1, len(rows)) if any(rows[i])), start)

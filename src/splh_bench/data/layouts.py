@@ -110,7 +110,7 @@ def _names(
         ]
         sides = [wanted[side] or known[side::2] for side in (0, 1)]
         if len(sides[0]) == len(sides[1]) and all(sides[0] + sides[1]):
-            return list(zip(*sides, strict=True))  # type: ignore[arg-type]
+            return list(zip(*sides, strict=True))
     found = ", ".join(f"{name} {variable.shape}" for name, variable in variables.items())
     raise InputError(
         f"no known layout among its variables: {found or 'there are none'}.\n"

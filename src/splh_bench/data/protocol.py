@@ -53,8 +53,8 @@ def choose_protocol(
     needed = queries * (2 if split == "validation" else 1) + 1
     if class_size < needed and not config.own_split:
         raise InputError(
-            f"{info.label}: its smallest class has {class_size} items, too few for {queries} queries"
-            f" a class, which need {needed}. Lower dataset.queries_per_class"
+            f"{info.label}: its smallest class has {class_size} items, too few for"
+            f" {queries} queries a class, which need {needed}. Lower dataset.queries_per_class"
         )
     n_database = info.n_items - (
         info.n_own_queries if config.own_split else queries * info.n_classes

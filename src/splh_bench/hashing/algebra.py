@@ -13,7 +13,7 @@ def sign(values: np.ndarray) -> np.ndarray:
 
 
 def share_a_class(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For indicator matrices (n, classes) and (m, classes), which of the n × m pairs are similar."""
+    """For indicator matrices (n, classes) and (m, classes), which n × m pairs are similar."""
     return first.astype(np.float32) @ second.T.astype(np.float32) > 0
 
 

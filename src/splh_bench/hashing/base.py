@@ -77,9 +77,8 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Forget everything, then stream the rows of `X` in order."""
-        parameters = self.get_params(deep=False)
-        vars(self).clear()
-        vars(self).update(parameters)
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
         return self.partial_fit(X, y)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
@@ -93,7 +92,7 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
             raise InputError(f"{type(self).__name__} {reason}")
         if not started:
             self._begin(X, y)
-        self._encoder = None
+        self._encoder: Self | None = None
         self.n_samples_seen_ += len(X)
         self._consume(X, y)
         return self
@@ -126,7 +125,7 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
         self.rng_ = np.random.default_rng(self.random_state)
         self.classes_: list[Any] = []
         self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
-        self._encoder: Self | None = None
+        self._encoder = None
         self._start()
 
     def _consume(self, X: np.ndarray, y: np.ndarray) -> None:

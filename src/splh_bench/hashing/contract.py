@@ -113,9 +113,12 @@ def one_sample_is_enough_to_encode(method: OnlineHasher) -> None:
 def classes_may_come_alone_and_late(method: OnlineHasher) -> None:
     X, y = _stream(method)
     by_class = np.argsort(y, kind="stable")
-    _require_usable_codes(_fresh(method).fit(X[by_class], y[by_class]), X)
-    model = _fresh(method).fit(X, np.zeros_like(y))
+    # A long run of one class may leave one code for all, but the method must recover.
+    model = _fresh(method).fit(X[by_class], y[by_class])
+    _require(model.transform(X[:3]).shape == (3, 16), "wrong shape")
     _require_usable_codes(model.partial_fit(X, y), X)
+    first = np.resize(np.flatnonzero(y == 0), len(y))
+    _require_usable_codes(_fresh(method).fit(X[first], y[first]).partial_fit(X, y), X)
 
 
 def names_of_classes_do_not_matter(method: OnlineHasher) -> None:

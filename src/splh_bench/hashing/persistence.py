@@ -88,7 +88,7 @@ def _decode(value: Any, arrays: Any) -> Any:
             return generator
         case {"method": [module, name, state]}:
             model = object.__new__(_method_class(module, name))
-            vars(model).update(_decode(state, arrays))
+            model.__dict__ = _decode(state, arrays)
             return model
     return value
 

@@ -95,7 +95,7 @@ def _precision_sum(
 
 
 def _hypergeometric(n: int, p: int, taken: int) -> tuple[np.ndarray, np.ndarray]:
-    """The possible numbers of hits when some of n items, p relevant, are taken; and their chances."""
+    """The possible hits when some of n items, p relevant, are taken; and their chances."""
     hits = np.arange(max(taken - (n - p), 0), min(p, taken) + 1)
     cells = np.array([hits, p - hits, taken - hits, n - p - taken + hits])
     log_odds = -gammaln(cells + 1).sum(axis=0)

@@ -52,7 +52,7 @@ class Task:
             list(pool.map(work, items) if self.threads > 1 else map(work, items))
 
     def for_each_label(self, work: Callable[[np.ndarray, np.ndarray], None]) -> None:
-        """Call `work(queries, members)` with the rows of alike queries and of their relevant items."""
+        """Call `work(queries, members)` with the rows of alike queries and their relevant items."""
         if self.query_labels.ndim == 1:
             groups, members_of = self.query_labels, self._members_of_class
             self._class_members  # noqa: B018 - built before the threads share it

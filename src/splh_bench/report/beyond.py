@@ -24,7 +24,7 @@ def headroom(results: Results) -> list[Table | Figure]:
         table = score_table(runs)
         if gains := _gains_over_the_paper(runs):
             table.notes.append(
-                f"Gain of the best {runs.map_label} over the best of the paper's eight methods: {gains}."
+                f"Gain of the best over the best of the paper's eight methods: {gains}."
             )
         outputs += [table, _costs(runs)]
     return outputs
@@ -64,7 +64,8 @@ def _costs(runs: Results) -> Table:
     ]
     table = dataset_table(runs, f"cost at {bits} bits", columns, rows, "cost")
     table.notes.append(
-        "Encoding is of the whole database and the queries. These times are rough: the runs shared the machine."
+        "Encoding is of the whole database and the queries. These times are rough:"
+        " the runs shared the machine."
     )
     return table
 
@@ -106,9 +107,9 @@ def variants(results: Results) -> list[Table]:
         table = dataset_table(runs, "mean ± standard deviation", columns, rows)
         if "unseen" in runs.by(lambda spec: spec.protocol.split):
             table.notes.append(
-                "With unseen classes, the stream holds three quarters of the classes, and database and"
-                " queries the rest; the mean is also over four folds. Fewer classes raise the score of"
-                " chance, so compare each column with its own LSH row, not with the other column."
+                "With unseen classes, the stream holds three quarters of the classes, and database"
+                " and queries the rest; the mean is also over four folds. Fewer classes raise the"
+                " score of chance, so compare each column with its own LSH row."
             )
         tables.append(table)
     return tables

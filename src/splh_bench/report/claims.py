@@ -13,6 +13,10 @@ from splh_bench.report.verdicts import NOT_RUN, RULE, Comparison, decide
 _LEVEL, _MUCH = 0.03, 0.10
 
 
+def _estimate(runs: Results | None, metric: Metric) -> Estimate | None:
+    return runs.estimate(metric) if runs else None
+
+
 class _Evidence:
     """All runs on one dataset, by the kind of output that they were made for."""
 
@@ -44,8 +48,8 @@ class _Evidence:
                     comparisons.append(
                         Comparison(
                             subject,
-                            ours and ours.estimate(metric),
-                            rival and rival.estimate(metric),
+                            _estimate(ours, metric),
+                            _estimate(rival, metric),
                         )
                     )
         return comparisons
@@ -75,7 +79,7 @@ class _Evidence:
     def slower(self, method: str, label: str) -> Comparison:
         cells = self._runs("times").by(lambda spec: (spec.method.name, spec.bits))
         rival, ours = (
-            runs and runs.estimate(final("train_seconds"))
+            _estimate(runs, final("train_seconds"))
             for runs in (cells.get((method, 32)), cells.get(("splh", 32)))
         )
         return Comparison(f"seconds of {label} and SPLH", rival, ours)
@@ -125,8 +129,8 @@ _DEFINITIONS = (
     " As in the paper, claim 1 leaves out Places205 at 64 bits, and claim 2 CIFAR-10 at 128."
     f' "Level" and "hardly" mean within {_LEVEL:.0%}, and "much" a loss of at least {_MUCH:.0%}.'
     " Claim 5 compares r = 10, 60 to 120 and 200 (40 to 100 on Places205); claim 9 compares n_t ="
-    " 100, 800 and 1,500 (100, 500 and 1,000 on Places205). Other data takes the rules of the dataset"
-    " whose place it takes, and says nothing about the paper's."
+    " 100, 800 and 1,500 (100, 500 and 1,000 on Places205). Other data takes the rules of the"
+    " dataset whose place it takes, and says nothing about the paper's."
 )
 
 

@@ -7,7 +7,8 @@ from importlib.resources import files
 from splh_bench.report.results import Results
 
 BITS = (8, 16, 32, 48, 64, 128)
-METHODS = ("okh", "sketchhash_released", "sketchhash", "adapthash", "osh_released", "osh", "mihash", "hcoh", "bsodh", "splh")  # fmt: skip
+METHODS = ("okh", "sketchhash_released", "sketchhash", "adapthash",
+           "osh_released", "osh", "mihash", "hcoh", "bsodh", "splh")  # fmt: skip
 """The paper's eight, two of them both as released and as working."""
 
 FOOTNOTES = {

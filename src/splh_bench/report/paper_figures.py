@@ -7,7 +7,6 @@ from typing import Any
 
 from splh_bench.report.figure import Figure, Line, Panel
 from splh_bench.report.results import Estimate, Metric, Results, final, map_auc, precision_auc
-
 from splh_bench.report.style import method_styles, nth_style
 from splh_bench.runs.records import PRECISION_KS, Record
 
@@ -158,5 +157,6 @@ def sensitivity(results: Results) -> list[Figure]:
                 evenly_spaced=name in _SYMBOLS,
             )
         )
-    subject = f"{results.method_label}'s {results.map_label} at {', '.join(map(str, lengths))} bits against each parameter"
+    bits = ", ".join(map(str, lengths))
+    subject = f"{results.method_label}'s {results.map_label} at {bits} bits against each parameter"
     return [labelled_figure(results, subject, results.suffix, panels)]

@@ -117,8 +117,8 @@ def times(results: Results) -> list[Table]:
         rows.append(row)
     cpus = " and ".join(sorted({record.provenance["cpu"] for record in results.records}))
     notes = [
-        "Training alone: no loading, compiling, encoding or scoring. Mean ± standard deviation over"
-        f" seeds; one run at a time, on one thread of an idle machine{f' ({cpus})' if cpus else ''}.",
+        "Training alone: no loading, compiling, encoding or scoring. Mean ± standard deviation"
+        f" over seeds; one run at a time, on one thread of an idle machine ({cpus or 'none yet'}).",
         *["The paper's times are of MATLAB code on another machine."]
         * any(map(paper.is_comparable, datasets)),
         *results.caveats(),

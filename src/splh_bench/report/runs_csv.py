@@ -8,10 +8,12 @@ from splh_bench.report.escaping import csv_text
 from splh_bench.runs.records import PRECISION_KS, Record
 from splh_bench.runs.spec import RunSpec
 
-_SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k", "split", "fold",
-             "ties", "no_hit", "queries_per_class", "stream", "checkpoint_every", "own_split")  # fmt: skip
-_SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class", "distinct_codes",
-           "train_seconds", "encode_seconds", *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
+_SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k",
+             "split", "fold", "ties", "no_hit", "queries_per_class", "stream", "checkpoint_every",
+             "own_split")  # fmt: skip
+_SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class",
+           "distinct_codes", "train_seconds", "encode_seconds",
+           *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
 
 
 def settings_of(spec: RunSpec) -> dict[str, Any]:

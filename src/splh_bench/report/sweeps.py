@@ -113,7 +113,7 @@ def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
 
 
 def _figure(results: Results, keys: list[str], stem: str) -> Figure:
-    """The key with the most values is the x axis and the next one the lines; the rest are panels."""
+    """The key with the most values is the x axis, the next the lines, the rest the panels."""
     of_method = [key for key in keys if key.startswith("method") or key in ("bits", "anchors")]
     ranked = sorted(of_method, key=lambda key: (key == "method", -len(_by(results, [key]))))
     x_key, *others = ranked or [key for key in keys if key != "dataset"] or ["method"]
@@ -179,7 +179,6 @@ def best_parameters(results: Results) -> list[str]:
         if complete:
             best = settings_of(complete[np.argmax(scores)].spec)
             choice = shlex.join(f"{key}={best[key]}" for key in tuned if key in best)
-            lines.append(
-                f"Best for {_describe(runs, apart)} (validation {runs.map_label} {max(scores):.4f}): {choice}"
-            )
+            score = f"validation {runs.map_label} {max(scores):.4f}"
+            lines.append(f"Best for {_describe(runs, apart)} ({score}): {choice}")
     return lines

@@ -34,12 +34,13 @@ def mean_cell(
     if runs is None:
         return number(None)
     estimate, problem = runs.estimate(metric), runs.problem
-    cell = number(estimate and estimate.mean, style)
+    cell = number(estimate.mean if estimate else None, style)
     cell.has_spread = spread
     if estimate and spread and estimate.std is not None:
         cell.text, cell.std = f"{cell.text} ± {estimate.std:{style}}", estimate.std
     if problem and estimate:
-        cell.footnote = f"From {len(estimate.values)} of {len(runs.outcomes)} runs; for the rest, {problem.reason}."
+        share = f"{len(estimate.values)} of {len(runs.outcomes)} runs"
+        cell.footnote = f"From {share}; for the rest, {problem.reason}."
     elif problem and problem.status == "impossible":
         cell.footnote = f"{problem.reason}."
     elif problem:

@@ -57,7 +57,7 @@ class Comparison:
 
 
 def decide(comparisons: list[Comparison]) -> tuple[str, str]:
-    """The verdict, and the evidence: a count, and the comparison that speaks least for the claim."""
+    """The verdict, and the evidence: a count, and the comparison least in the claim's favour."""
     for verdict, counted in (
         (FAILS, "against"),
         (NOT_RUN, "not run"),

@@ -60,7 +60,9 @@ def _in_processes(jobs: list[Job], n_workers: int) -> Finished:
     pool = pebble.ProcessPool(min(n_workers, len(jobs)), context=context)
     try:
         threads = max(n_workers // len(jobs), 1)
-        futures = {pool.schedule(carry_out, [job, threads]): i for i, job in enumerate(jobs)}
+        futures: dict[Any, int] = {
+            pool.schedule(carry_out, [job, threads]): i for i, job in enumerate(jobs)
+        }
         for future in as_completed(futures):
             error = future.exception()
             died = Problem("failed", f"its worker died, perhaps for lack of memory: {error}")
@@ -71,7 +73,7 @@ def _in_processes(jobs: list[Job], n_workers: int) -> Finished:
 
 
 def _on_cluster(jobs: list[Job], settings: dict[str, Any]) -> Finished:
-    """Submit job arrays through submitit. Workers store their own records, so waiting is optional."""
+    """Submit job arrays through submitit. Workers store their own records."""
     try:
         import submitit
     except ImportError as error:
