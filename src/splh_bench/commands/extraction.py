@@ -1,0 +1,92 @@
+"""`splh-bench extract`: features from images, in shards that outlast an interruption."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from tqdm import tqdm
+
+from splh_bench.data.description import Folders
+from splh_bench.data.images import Images, open_images
+from splh_bench.data.network import Network
+from splh_bench.data.pca import fit_pca
+from splh_bench.errors import InputError
+from splh_bench.files import replacing
+from splh_bench.fingerprint import digest
+
+FORMAT_VERSION = 1
+SHARD_IMAGES = 1024
+
+
+def extract(
+    folders: Folders,
+    source: str,
+    output: Path,
+    model: str,
+    pca: int | None,
+    device: str | None,
+    batch_size: int,
+) -> None:
+    if output.suffix != ".h5":
+        raise InputError(f"{output}: the output's name must end in .h5")
+    if output.exists():
+        raise InputError(f"{output} exists already; remove it, or choose another name")
+    if batch_size < 1:
+        raise InputError(f"--batch-size must be 1 or more, not {batch_size}")
+    images = open_images(source, folders)
+    network = Network(model, device, images.preprocessing)
+    n_features = network.features(images.read, range(1)).shape[1]
+    if pca is not None and not 1 <= pca <= min(n_features, len(images.names)):
+        raise InputError(
+            f"--pca must be from 1 to {min(n_features, len(images.names))} here, not {pca}"
+        )
+    made_by = {
+        "model": model,
+        "preprocessing": json.dumps(network.preprocessing),
+        **network.versions,
+    }
+    parts = output.with_name(f"{output.name}.parts")
+    shards = _fill_shards(images, network, batch_size, parts, made_by)
+    with replacing(output) as temporary, h5py.File(temporary, "w") as file:
+        file.attrs.update(made_by, format_version=FORMAT_VERSION)
+        file["labels"], file["files"] = images.labels, images.names
+        _write_features(file, shards, (len(images.names), pca or n_features), pca)
+    shutil.rmtree(parts)
+    print(f"Wrote {len(images.names):,} × {pca or n_features:,} features to {output}")
+
+
+def _fill_shards(
+    images: Images, network: Network, batch_size: int, folder: Path, made_by: dict[str, Any]
+) -> list[Path]:
+    """A shard is named after its images and the model, so one that exists is still right."""
+    shards, n_images = [], len(images.names)
+    with tqdm(desc="Extracting", total=n_images, unit="image", disable=None) as bar:
+        for start in range(0, n_images, SHARD_IMAGES):
+            rows = range(start, min(start + SHARD_IMAGES, n_images))
+            contents = [(images.names[row], images.stamps[row]) for row in rows]
+            shards.append(path := folder / f"{digest([made_by, contents])}.npy")
+            if path.exists():
+                bar.update(len(rows))
+                continue
+            batches = []
+            for first in range(0, len(rows), batch_size):
+                batches.append(network.features(images.read, rows[first : first + batch_size]))
+                bar.update(len(batches[-1]))
+            with replacing(path) as temporary, temporary.open("wb") as file:
+                np.save(file, np.concatenate(batches))
+    return shards
+
+
+def _write_features(
+    file: h5py.File, shards: list[Path], shape: tuple[int, int], pca: int | None
+) -> None:
+    features = file.create_dataset("features", shape, np.float32)
+    if pca:
+        mean, directions = fit_pca(map(np.load, shards), pca)
+        file["pca_mean"], file["pca_directions"] = mean, directions
+    for index, block in enumerate(map(np.load, shards)):
+        start = index * SHARD_IMAGES
+        features[start : start + len(block)] = (block - mean) @ directions.T if pca else block

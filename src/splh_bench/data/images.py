@@ -1,0 +1,104 @@
+"""Labelled images, from a folder with a subfolder for each class or from CIFAR-10's archive."""
+
+import hashlib
+import pickle
+import tarfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from splh_bench.data.description import Folders
+from splh_bench.data.download import fetch, with_pooch
+from splh_bench.errors import InputError
+
+CIFAR10_URL = "https://www.cs.toronto.edu/~kriz/cifar-10-python.tar.gz"
+CIFAR10_MD5 = "c58f30108f718f92721af3b95e74349a"
+
+_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp")
+
+
+@dataclass(frozen=True)
+class Images:
+    names: list[str]
+    labels: list[str]
+    stamps: list[Any]
+    """One for each image, which changes when the image does."""
+    read: Callable[[int], Image.Image]
+    preprocessing: dict[str, Any] = field(default_factory=dict)
+    """What is to replace the model's own settings."""
+
+
+def open_images(source: str, folders: Folders) -> Images:
+    """`source` is a folder, the archive's path, or "cifar10" to fetch the archive."""
+    path = Path(source).expanduser()
+    if path.is_dir():
+        return _from_folder(path)
+    if source == "cifar10":
+        path = fetch("cifar-10-python.tar.gz", CIFAR10_URL, folders, with_pooch, _check_archive)
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file or folder")
+    return _from_archive(path)
+
+
+def _from_folder(root: Path) -> Images:
+    found = (path.relative_to(root) for folder in root.iterdir() for path in folder.glob("**/*"))
+    files = sorted(
+        path for path in found
+        if path.suffix.lower() in _SUFFIXES and not any(part.startswith(".") for part in path.parts)
+    )  # fmt: skip
+    if not files:
+        raise InputError(f"{root} has no images in subfolders; it needs a subfolder for each class")
+
+    def read(index: int) -> Image.Image:
+        try:
+            with Image.open(root / files[index]) as image:
+                return _as_rgb(ImageOps.exif_transpose(image))
+        except (OSError, Image.DecompressionBombError) as error:
+            raise InputError(
+                f"{root / files[index]} cannot be read as an image; mend or remove it"
+            ) from error
+
+    stamps = [(stat.st_size, stat.st_mtime_ns) for stat in ((root / path).stat() for path in files)]
+    return Images(
+        [path.as_posix() for path in files], [path.parts[0] for path in files], stamps, read
+    )
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return image.convert("RGB")
+
+
+def _check_archive(path: Path) -> None:
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "md5").hexdigest() != CIFAR10_MD5:
+            raise InputError(
+                f"{path}: its checksum is not that of {CIFAR10_URL}, so it stays unopened"
+            )
+
+
+def _from_archive(path: Path) -> Images:
+    _check_archive(path)  # the batches are pickles, which can run code
+    with tarfile.open(path) as archive:
+        batches = {
+            Path(member.name).name: pickle.load(file, encoding="bytes")
+            for member in archive
+            if "_batch" in Path(member.name).name and (file := archive.extractfile(member))
+        }
+    order = sorted(batches)
+    pixels = np.concatenate([batches[name][b"data"] for name in order]).reshape(-1, 3, 32, 32)
+    return Images(
+        names=[f"{name}/{i}" for name in order for i in range(len(batches[name][b"labels"]))],
+        labels=[str(label) for name in order for label in batches[name][b"labels"]],
+        stamps=[CIFAR10_MD5] * len(pixels),
+        read=lambda index: Image.fromarray(pixels[index].transpose(1, 2, 0)),
+        preprocessing={
+            "crop_pct": 1.0,
+            "interpolation": "bilinear",
+        },  # 32 pixels have none to spare
+    )
