@@ -1,0 +1,5 @@
+_target_: nearest_mean.NearestMean
+label: Nearest mean
+shrinkage: 1.0
+tuned:  # optional: other values for some datasets
+  places205: {shrinkage: 10.0}

@@ -1,0 +1,30 @@
+"""A method of your own. See docs/your-method.md."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from splh_bench import OnlineHasher
+
+
+@dataclass(eq=False, kw_only=True)
+class NearestMean(OnlineHasher):
+    """Each bit splits the classes at random, and asks which side's means a sample is closer to."""
+
+    shrinkage: float = 1.0  # the count added to each class, which pulls rare ones towards zero
+
+    def _start(self) -> None:
+        self.sums_ = np.zeros((0, self.n_features_in_))
+        self.counts_ = np.zeros(0)
+
+    def _update(self, X: np.ndarray, y: np.ndarray) -> None:
+        n_new = len(self.classes_) - len(self.counts_)  # classes may appear at any time
+        self.sums_ = np.pad(self.sums_, ((0, n_new), (0, 0)))
+        self.counts_ = np.pad(self.counts_, (0, n_new))
+        np.add.at(self.sums_, y, X)
+        np.add.at(self.counts_, y, 1)
+
+    def _finish(self) -> None:
+        means = self.sums_ / (self.counts_ + self.shrinkage)[:, None]
+        sides = self.rng_.choice([-1.0, 1.0], (len(means), self.n_bits))
+        self.W_ = (means.T @ (sides - sides.mean(axis=0))).astype(self.dtype_)
