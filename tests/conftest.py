@@ -1,0 +1,67 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from splh_bench.cli import main
+from tests.helpers import clusters, read_csv
+
+_USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own folders and one BLAS thread, and may download nothing."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPLH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("SPLH_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("SPLH_OFFLINE", "1")
+    (tmp_path / "data").mkdir()
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    """Point at the user's data folder, or skip the test if the named file is not in it."""
+
+    def use(name):
+        if not (_USERS_DATA / name).exists():
+            pytest.skip(f"needs {name} in SPLH_DATA_DIR")
+        monkeypatch.setenv("SPLH_DATA_DIR", str(_USERS_DATA))
+
+    return use
+
+
+@dataclass
+class Ended:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def runs(self):
+        return read_csv("outputs/runs.csv")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process, and require the given exit status."""
+
+    def run(*arguments, status=0):
+        words = [word for a in arguments for word in (a.split() if isinstance(a, str) else a)]
+        ended = Ended(main(words), *capsys.readouterr())
+        assert ended.status == status, ended.err
+        return ended
+
+    return run
+
+
+@pytest.fixture
+def own_file():
+    X, y = clusters(400, 16, 8)
+    np.savez("own.npz", features=X, labels=y)
+    return "own.npz"

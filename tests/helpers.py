@@ -1,0 +1,51 @@
+import csv
+import sys
+from pathlib import Path
+
+import hdf5storage
+import numpy as np
+import scipy.io
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+COMMAND = [sys.executable, "-m", "splh_bench"]
+
+
+def vector(name):
+    with np.load(TESTS / "vectors" / f"{name}.npz") as file:
+        return {key: value.item() if value.ndim == 0 else value for key, value in file.items()}
+
+
+def clusters(n, n_features, n_classes, seed=0, spread=1.0):
+    """Rows of unit length around class centres, with classes of equal size in random order."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(n) % n_classes
+    X = rng.normal(rng.normal(size=(n_classes, n_features))[y], spread)
+    return X / np.linalg.norm(X, axis=1, keepdims=True), y
+
+
+def started(method, X, **state):
+    """The method with no sample learned yet, and with the given parts of its state."""
+    y = np.zeros(1, int)
+    method._begin(X, y)
+    method.n_samples_seen_ = 1
+    vars(method).update({name: np.copy(v) if np.ndim(v) else v for name, v in state.items()})
+    return method
+
+
+def read_csv(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def save_mat(path, variables, version):
+    if version == "7.3":
+        hdf5storage.savemat(
+            str(path), variables, store_python_metadata=False, truncate_existing=True
+        )
+    else:
+        scipy.io.savemat(path, variables, do_compression=version == "7")
+
+
+def record_files(results_dir="outputs"):
+    return sorted(Path(results_dir).glob("records/*/*.json"))

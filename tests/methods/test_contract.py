@@ -1,0 +1,134 @@
+"""One suite for every method config, and proof that its checks can fail."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+
+from splh_bench import SPLH, OnlineHasher, check_method, evaluate
+from splh_bench.baselines.hcoh import HCOH
+from splh_bench.commands.config import Config
+from splh_bench.commands.planning import method_spec
+from splh_bench.errors import DivergenceError, InputError
+from tests.helpers import ROOT, clusters
+
+METHODS = sorted(path.stem for path in (ROOT / "conf" / "method").glob("*.yaml"))
+
+
+def build(name, anchors=None, **parameters):
+    config = Config()
+    choices = {"method": name} | {f"method.{key}": value for key, value in parameters.items()}
+    return method_spec(config, config.dataset("mnist", {}), choices, anchors).build(16, 0)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_keeps_the_contract(name):
+    check_method(build(name, anchors=100 if name == "anchor_ridge" else None))
+
+
+@pytest.mark.parametrize("name", ["splh", "hcoh", "sketchhash_released", "okh", "hmoh"])
+def test_the_anchor_switch_keeps_the_contract(name):
+    check_method(build(name, anchors=0 if name in ("okh", "hmoh") else 60))
+
+
+def test_every_method_builds_for_every_dataset():
+    config = Config()
+    for dataset in set(config.names("dataset")) - {"file"}:
+        for name in METHODS:
+            spec = method_spec(config, config.dataset(dataset, {}), {"method": name})
+            assert spec.build(8, 0).get_params().items() >= spec.parameters.items()
+    places = method_spec(config, config.dataset("cifar100_resnet18", {}), {"method": "splh"})
+    assert (places.parameters["r"], places.parameters["n_t"]) == (50, 1000)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        *((name, {"eta": 1e30}) for name in ("splh", "splh_literal", "hcoh", "osh", "hmoh")),
+        ("mihash", {"eta": 1e30}),
+        ("osh_released", {"eta": 1e30}),
+        ("adapthash", {"lam": 1e30}),
+    ],
+)
+def test_diverging_weights_never_become_codes(name, parameters):
+    X, y = clusters(600, 16, 4)
+    model = build(name, **parameters)
+    with pytest.raises(DivergenceError, match="lower its step size"):
+        model.fit(X.astype(np.float32), y).transform(X)
+    with pytest.raises(DivergenceError):
+        model.transform(X)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_multi_hot_labels_are_learned_or_refused(name):
+    X, y = clusters(1200, 64, 6)
+    labels = np.c_[np.eye(6)[y], y < 2]
+    model = build(name)
+    if model.learns_multi_hot or not model.supervised:
+        codes = model.fit(X, labels).transform(X)
+        assert evaluate(codes[:100], codes, labels[:100], labels).map > 0.25  # chance is 0.22
+    else:
+        with pytest.raises(InputError, match="cannot learn from multi-hot labels"):
+            model.fit(X, labels)
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        (SPLH(0), "n_bits must be a whole number from 1 to 4096, not 0"),
+        (SPLH(r=0), "r must be a whole number, 1 or more, not 0"),
+        (SPLH(sigma=float("nan")), "sigma must be a number above 0"),
+        (HCOH(eta="fast"), "eta must be a number above 0, not 'fast'"),
+    ],
+)
+def test_bad_parameters_are_named(method, message):
+    with pytest.raises(InputError, match=message):
+        method.fit(*clusters(20, 4, 2))
+
+
+def test_methods_are_scikit_learn_estimators():
+    X, y = clusters(500, 16, 4)
+    with pytest.raises(NotFittedError):
+        SPLH().transform(X)
+    codes = make_pipeline(Normalizer(), SPLH(n_bits=12, random_state=0)).fit_transform(X, y)
+    assert (codes.dtype, codes.shape) == (bool, (500, 12))
+    assert evaluate(codes, codes, y, y).map > 0.8
+
+
+@dataclass(eq=False)
+class Faulty(OnlineHasher):
+    fault: str = field(default="", kw_only=True)
+
+    def _start(self):
+        super()._start()
+        self.kept_ = []
+
+    def _update(self, X, y):
+        if self.fault == "unseeded":
+            self.W_ += np.random.default_rng().normal(size=self.W_.shape)
+        if self.fault == "writes":
+            X *= 2
+        if self.fault == "aliases":
+            self.kept_ = [X]
+        if self.fault == "hoards":
+            self.kept_.append(X.copy())
+        if self.fault == "constant":
+            self.W_ *= 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [
+        ("unseeded", "same_seed_gives_same_codes"),
+        ("writes", "an input was changed"),
+        ("aliases", "keeps a view"),
+        ("hoards", "memory_does_not_grow"),
+        ("constant", "every sample has the same code"),
+    ],
+)
+def test_the_suite_finds_faults(fault, check):
+    with pytest.raises(AssertionError, match=check):
+        check_method(Faulty(fault=fault))

@@ -1,0 +1,132 @@
+"""The fast methods against plain loops, and what defines those that have no vectors."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist, pdist
+from sklearn.linear_model import Ridge
+
+from splh_bench import SPLH, Anchored, evaluate
+from splh_bench.baselines.anchor_ridge import AnchorRidge
+from splh_bench.baselines.classifier import Classifier
+from splh_bench.baselines.hcoh import HCOH
+from splh_bench.baselines.hmoh import HMOH
+from splh_bench.baselines.lsh import LSH
+from splh_bench.baselines.okh import OKH
+from splh_bench.baselines.sketchhash import SketchHash
+from splh_bench.hashing.codewords import separated_codewords
+from tests.helpers import clusters, started
+from tests.oracles.pairs import METHODS, oracle_codes, oracle_for
+
+# AdaptHash and MIHash amplify rounding exponentially, in the oracle too. Hence a short stream, and
+# a gentle sigmoid.
+SMALL = {"MIHash": {"reservoir_size": 200, "A": 2.0}, "BSODH": {"n_t": 100}, "OKH": {"n_anchors": 40}}
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("bits", [8, 12, 32])
+def test_float64_equals_the_oracle_and_float32_is_close(name, bits):
+    X, y = clusters(400 if name in ("AdaptHash", "MIHash") else 1200, 24, 6, seed=bits)
+    model = METHODS[name](bits, random_state=1, **SMALL.get(name, {})).fit(X, y)
+    W = oracle_for(model, X, y)()
+    assert_allclose(model._finished().W_, W, atol=1e-7)
+    single = model.fit(X.astype(np.float32), y)
+    assert single._finished().W_.dtype == np.float32
+    assert np.mean(single.transform(X) == oracle_codes(model, W, X, X)) > 0.99
+
+
+@pytest.mark.parametrize("method", [SPLH, SketchHash, HMOH, Classifier, AnchorRidge])
+def test_float32_ranks_as_float64_does(method):
+    X, y = clusters(1500, 24, 6, spread=2)
+    codes = [method(16, random_state=0).fit(X.astype(t), y).transform(X) for t in ("f4", "f8")]
+    single, double = (evaluate(c[:200], c, y[:200], y).map for c in codes)
+    assert single == pytest.approx(double, abs=0.005)
+
+
+def okh_step(seed, similar, C):
+    """The features of one pair, and W before and after it."""
+    rng = np.random.default_rng(seed)
+    X, W = rng.normal(size=(2, 10)), rng.normal(size=(11, 16))
+    model = OKH(16, C=C, alpha=0.5, n_anchors=0)
+    started(model, X, W_=W, anchors_=X[:0], scale_=1.0).partial_fit(X, [0, 0 if similar else 1])
+    return np.c_[X, np.ones(2)], W, model._finished().W_
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("similar", [True, False])
+def test_okh_is_passive_without_a_loss_and_aggressive_with_one(seed, similar):
+    X, W, after = okh_step(seed, similar, C=1e9)
+    scores = X @ W
+    differ = (scores[0] > 0) != (scores[1] > 0)
+    R = differ.sum() if similar else 8 - differ.sum()
+    changed = np.flatnonzero((after != W).any(axis=0))
+    assert len(changed) == max(R, 0)
+    if R > 0:
+        offending = np.flatnonzero(differ == similar)
+        cost = np.abs(scores).min(axis=0)
+        assert tuple(changed) == min(combinations(offending, R), key=lambda c: cost[[*c]].sum())
+        # The step is just large enough for the flipped codes to win by a margin of √R.
+        rows = np.abs(scores).argmin(axis=0)[changed]
+        margin = -2 * np.sign(scores[rows, changed]) @ (X @ after)[rows, changed]
+        assert margin == pytest.approx(np.sqrt(R))
+
+
+def test_okh_never_steps_further_than_c():
+    X, W, after = okh_step(0, similar=True, C=1e-3)
+    lengths = np.linalg.norm(after - W, axis=0)
+    assert lengths.any()
+    assert all(np.isclose(n, 2e-3 * np.linalg.norm(X, axis=1)).any() for n in lengths[lengths > 0])
+
+
+def test_lsh_distances_follow_angles():
+    X, _ = clusters(20, 8, 4)
+    codes = LSH(4096, random_state=0).fit(X).transform(X)
+    assert_allclose(pdist(codes, "hamming"), np.arccos(1 - pdist(X, "cosine")) / np.pi, atol=0.03)
+
+
+def test_the_streamed_classifier_is_the_batch_ridge():
+    X, y = clusters(2500, 12, 5, spread=2)
+    X, y = X[np.argsort(y)] + 3, np.sort(y)
+    model = Classifier(16, ridge=0.7, random_state=0).fit(X, y)
+    expected = Ridge(0.7).fit(X, np.eye(5)[y]).predict(X)
+    assert_allclose(model._finished()._class_scores(X), expected, atol=1e-9)
+    assert_array_equal(model.transform(X), model._finished().codewords_[expected.argmax(1)] > 0)
+
+
+def test_anchor_ridge_is_the_batch_kernel_ridge():
+    X, y = clusters(2500, 12, 5, spread=2)
+    model = AnchorRidge(16, n_anchors=50, width=0.7, ridge=0.1, random_state=0).fit(X, y)
+    distances = cdist(X, X[:50], "sqeuclidean")
+    features = np.exp(-distances / (0.7 * distances[:2000].mean()))
+    expected = Ridge(0.1).fit(features, np.eye(5)[y][:, model.classes_]).predict(features)
+    assert_allclose(model._finished()._class_scores(features), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "bits", "distance"),
+    [
+        (10, 8, 4),
+        (10, 16, 8),
+        (10, 48, 24),
+        (100, 8, 1),
+        (100, 16, 5),
+        (205, 32, 11),
+        (205, 128, 64),
+    ],
+)
+def test_codewords_lie_far_apart(n_classes, bits, distance):
+    for seed in range(3):
+        codewords = separated_codewords(n_classes, bits, np.random.default_rng(seed))
+        assert round(bits * pdist(codewords, "hamming").min()) >= distance
+
+
+def test_anchors_let_a_linear_method_separate_rings():
+    rng = np.random.default_rng(0)
+    y, angle = rng.integers(2, size=2000), rng.uniform(0, 2 * np.pi, 2000)
+    X = (1 + 2 * y)[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    methods = HCOH(8, random_state=0), Anchored(8, method=HCOH(), n_anchors=100, random_state=0)
+    codes = [method.fit(X, y).transform(X) for method in methods]
+    plain, anchored = (evaluate(c[:100], c, y[:100], y).map for c in codes)
+    assert plain < 0.6 < 0.95 < anchored

@@ -1,0 +1,62 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from splh_bench import SPLH, load_model, save_model
+from splh_bench.errors import InputError
+from tests.helpers import TESTS, clusters
+from tests.methods.test_contract import METHODS
+
+MODELS = TESTS / "formats" / "model_v1"
+
+
+@pytest.mark.parametrize("name", [*METHODS, "anchored"])
+def test_models_of_format_1_still_encode_and_learn(name):
+    with np.load(MODELS / "expected.npz") as expected:
+        X, y, model = expected["X"], expected["y"], load_model(MODELS / f"{name}.npz")
+        assert_array_equal(model.transform(X[:20]), expected[name])
+        assert_array_equal(model.partial_fit(X, y).transform(X[:20]), expected[f"{name}_later"])
+
+
+def rewritten(change):
+    save_model(SPLH().fit(*clusters(50, 4, 2)), "model.npz")
+    with np.load("model.npz") as file:
+        arrays = dict(file)
+    header = json.loads(arrays["header"].item())
+    change(header, arrays)
+    np.savez("model.npz", **(arrays | {"header": json.dumps(header)}))
+    return "model.npz"
+
+
+def test_a_newer_format_is_named():
+    with pytest.raises(InputError, match="newer release"):
+        load_model(rewritten(lambda header, _: header.update(format_version=2)))
+
+
+def test_loading_runs_no_code(monkeypatch):
+    Path("planted.py").write_text("open('ran', 'w')")
+    monkeypatch.syspath_prepend(".")
+    with pytest.raises(InputError, match="import that class"):
+        load_model(rewritten(lambda header, _: header["model"]["method"].__setitem__(0, "planted")))
+    assert not Path("ran").exists()
+    with pytest.raises(InputError, match="not a saved model"):
+        load_model(rewritten(lambda _, arrays: arrays.update(array_0=np.array([print]))))
+
+
+def test_a_cut_off_model_is_named():
+    path = Path(rewritten(lambda *_: None))
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match=r"model\.npz is damaged"):
+        load_model(path)
+
+
+def test_a_failed_save_keeps_the_old_file():
+    model = SPLH().fit(*clusters(50, 4, 2))
+    save_model(model, "model.npz")
+    model.extra_ = {1, 2}
+    with pytest.raises(InputError, match="A set cannot be saved"):
+        save_model(model, "model.npz")
+    assert load_model("model.npz").n_samples_seen_ == 50

@@ -1,0 +1,108 @@
+"""SPLH against the paper's objective, written out here term by term."""
+
+import copy
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from splh_bench import SPLH
+from splh_bench.hashing import splh
+from splh_bench.hashing import splh_literal as literal
+from tests.helpers import clusters
+
+SIGMA = 0.1
+
+
+def linkage_objective(L, F, B, C, U, V):
+    """Eq. 6."""
+    terms = L @ C - B @ U, L @ C - V, B @ U - V, F - B
+    return sum((term**2).sum() for term in terms) + SIGMA * ((C**2).sum() + (U**2).sum())
+
+
+def pair_objective(F, y, similar_weight, dissimilar_weight):
+    """Eq. 7, in expectation over one partner of each kind for each sample."""
+    k, total = F.shape[1], 0.0
+    for f, label in zip(F, y, strict=True):
+        total += similar_weight * np.mean((F[y == label] @ f - k) ** 2)
+        total += dissimilar_weight * np.mean((F[y != label] @ f + k) ** 2)
+    return total * 32 / k
+
+
+def problem(seed):
+    rng = np.random.default_rng(seed)
+    n, c, k, r = rng.integers([10, 2, 3, 2], [40, 8, 20, 30])
+    L, F = 2 * np.eye(c)[rng.integers(c, size=n)] - 1, np.tanh(rng.normal(size=(n, k)))
+    B, scale = rng.choice([-1.0, 1.0], (n, k)), 10 ** rng.uniform(-1.5, 0)
+    return L, F, B, *(scale * rng.normal(size=(rows, r)) for rows in (c, k, n))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_step_raises_the_objective(seed):
+    L, F, B, C, U, V = problem(seed)
+    values = [linkage_objective(L, F, B, C, U, V)]
+    for _ in range(3):
+        B = literal.update_codes(B, L @ C, U, V, F)
+        values.append(linkage_objective(L, F, B, C, U, V))
+        C = literal.update_map(L, B @ U, V, SIGMA)
+        values.append(linkage_objective(L, F, B, C, U, V))
+        U = literal.update_map(B, L @ C, V, SIGMA)
+        values.append(linkage_objective(L, F, B, C, U, V))
+        V = literal.update_linkage(L @ C, B @ U)
+        values.append(linkage_objective(L, F, B, C, U, V))
+    assert (np.diff(values) <= 1e-9).all()
+    assert values[-1] < values[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_code_step_takes_the_better_value_of_each_bit_in_turn(seed):
+    L, F, B, C, U, V = problem(seed)
+    expected = B.copy()
+    for row, bit in np.ndindex(B.shape):
+        before = linkage_objective(L, F, expected, C, U, V)
+        expected[row, bit] *= -1
+        if linkage_objective(L, F, expected, C, U, V) > before:
+            expected[row, bit] *= -1
+    assert_array_equal(literal.update_codes(B, L @ C, U, V, F), expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_fast_steps_are_the_general_ones_started_from_the_labels(seed):
+    L, F, _, C, U, _ = problem(seed)
+    V = L @ C
+    B = literal.update_codes(np.sign(V @ U.T), L @ C, U, V, F)
+    new_C = literal.update_map(L, B @ U, V, SIGMA)
+    assert_array_equal(splh.update_codes(L, C, U, F), B)
+    assert_allclose(splh.update_label_map(L, B, C, U, SIGMA), new_C, atol=1e-9)
+    new_U = literal.update_map(B, L @ new_C, V, SIGMA)
+    assert_allclose(splh.update_code_map(L, B, C, new_C, SIGMA), new_U, atol=1e-9)
+
+
+@pytest.mark.parametrize(("bits", "weights"), [(4, (1, 1)), (12, (0.5, 2))])
+def test_the_step_on_w_matches_finite_differences(bits, weights):
+    X, y = clusters(60, 6, 3)
+    model = SPLH(
+        bits, n_t=30, r=5, similar_weight=weights[0], dissimilar_weight=weights[1], random_state=0
+    )
+    before = copy.deepcopy(model.fit(X[:30], y[:30]))
+    X, y = X[30:], y[30:]
+    L = 2.0 * (y[:, None] == model.classes_) - 1
+    B = splh.update_codes(L, before.C_, before.U_, np.tanh(X @ before.W_))
+
+    def objective(W):
+        F = np.tanh(X @ W)
+        return model.lambda1 * ((F - B) ** 2).sum() + model.lambda2 * pair_objective(F, y, *weights)
+
+    gradient = np.zeros_like(before.W_)
+    for index in np.ndindex(gradient.shape):
+        nudge = np.zeros_like(gradient)
+        nudge[index] = 1e-6
+        gradient[index] = (objective(before.W_ + nudge) - objective(before.W_ - nudge)) / 2e-6
+    step = before.W_ - model.partial_fit(X, y).W_
+    assert_allclose(step, model.eta * gradient / 2, atol=1e-6)
+
+
+def test_the_first_chunk_only_initialises():
+    X, y = clusters(200, 6, 3)
+    first, other = (SPLH(random_state=0).fit(rows, y[:100]) for rows in (X[:100], X[100:]))
+    assert_array_equal(first.W_, other.W_)
