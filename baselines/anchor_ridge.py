@@ -31,10 +31,10 @@ class AnchorRidge(Classifier):
         plain regression onto the codewords, a low one to the classifier's single vote.
     """
 
-    n_anchors: CountOrZero = 2000
-    width: Positive = 0.5
-    ridge: Positive = 0.1
-    temperature: Positive = 0.2
+    n_anchors: CountOrZero = 4000
+    width: Positive = 1.0
+    ridge: Positive = 0.003
+    temperature: Positive = 1.0
 
     def _chunk_size(self) -> int:
         return WIDTH_SAMPLES if self.counts_.size else max(WIDTH_SAMPLES, self.n_anchors)

@@ -38,7 +38,10 @@ class Classifier(OnlineHasher):
         n = self.counts_.sum()
         mean = self.class_sums_.sum(axis=0) / n
         self.gram_ -= np.outer(n * mean, mean)
-        W = solve_ridge(self.gram_, self.ridge, self.class_sums_.T - np.outer(mean, self.counts_))
+        # A penalty below the rounding error of the sums could leave the system indefinite.
+        noise = 4 * np.finfo(self.dtype_).eps * self.gram_.trace() / np.sqrt(len(mean))
+        ridge = max(self.ridge, noise)
+        W = solve_ridge(self.gram_, ridge, self.class_sums_.T - np.outer(mean, self.counts_))
         self.W_ = W.astype(self.dtype_)
         self.intercept_ = (self.counts_ / n - (self.origin_ + mean) @ W).astype(self.dtype_)
         codewords = separated_codewords(len(self.counts_), self.n_bits, self.rng_)

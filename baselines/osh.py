@@ -1,4 +1,4 @@
-"""Online Supervised Hashing (Cakir and Sclaroff, ICIP 2015)."""
+"""Online Supervised Hashing (Cakir, Bargal and Sclaroff, CVIU 2017)."""
 
 import math
 from dataclasses import dataclass

@@ -6,6 +6,9 @@ import hdf5storage
 import numpy as np
 import scipy.io
 
+from splh_bench.data.cache import load_dataset
+from splh_bench.data.description import DatasetConfig, Folders
+
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 COMMAND = [sys.executable, "-m", "splh_bench"]
@@ -45,6 +48,11 @@ def save_mat(path, variables, version):
         )
     else:
         scipy.io.savemat(path, variables, do_compression=version == "7")
+
+
+def load(path, **options):
+    config = DatasetConfig(name="own", label="own", path=str(path), **options)
+    return load_dataset(config, Folders(Path("data"), Path("cache")))
 
 
 def record_files(results_dir="outputs"):

@@ -1,2 +1,10 @@
 _target_: splh_bench.baselines.anchor_ridge.AnchorRidge
 label: Anchor ridge
+# Chosen on split=validation; docs/findings.md has the grid.
+n_anchors: 4000
+width: 1.0
+ridge: 0.003
+temperature: 1.0
+tuned:
+  cifar10: {temperature: 0.3}
+  places205: {temperature: 0.1}

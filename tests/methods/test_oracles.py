@@ -22,7 +22,11 @@ from tests.oracles.pairs import METHODS, oracle_codes, oracle_for
 
 # AdaptHash and MIHash amplify rounding exponentially, in the oracle too. Hence a short stream, and
 # a gentle sigmoid.
-SMALL = {"MIHash": {"reservoir_size": 200, "A": 2.0}, "BSODH": {"n_t": 100}, "OKH": {"n_anchors": 40}}
+SMALL = {
+    "MIHash": {"reservoir_size": 200, "A": 2.0},
+    "BSODH": {"n_t": 100},
+    "OKH": {"n_anchors": 40},
+}
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -130,3 +134,10 @@ def test_anchors_let_a_linear_method_separate_rings():
     codes = [method.fit(X, y).transform(X) for method in methods]
     plain, anchored = (evaluate(c[:100], c, y[:100], y).map for c in codes)
     assert plain < 0.6 < 0.95 < anchored
+
+
+def test_anchor_ridge_solves_a_kernel_that_is_singular_to_rounding():
+    X, y = clusters(3000, 2, 2, spread=0.1)
+    model = AnchorRidge(8, n_anchors=600, ridge=1e-9).fit(X.astype(np.float32), y)
+    codes = model.transform(X)
+    assert evaluate(codes[:50], codes[50:], y[:50], y[50:]).map > 0.95

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +12,11 @@ from filelock import FileLock
 from splh_bench.data import sources
 from splh_bench.data.description import DatasetConfig, DatasetInfo, Folders
 from splh_bench.data.layouts import Samples
+from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.files import safe_name
 from splh_bench.fingerprint import code_digest, digest
 from splh_bench.labels import is_multi_hot, number_classes
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """Converted data on disk. It is cheap to send to a worker."""
-
-    info: DatasetInfo
-    folder: Path
-    n_shared_rows: int
-    """How many of the file's own queries are also in its database."""
-
-    def array(self, name: str) -> np.ndarray:
-        """features (float32, as stored), mean, labels or is_query, mapped read-only."""
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
 
 
 def load_dataset(config: DatasetConfig, folders: Folders) -> Dataset:

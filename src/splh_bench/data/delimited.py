@@ -23,16 +23,18 @@ _ID_NAME = re.compile(r"|unnamed: \d+|index|(.*[_ ])?id|file_?(name)?|path", re.
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
 _IS_QUERY = {"query": True, "test": True, "database": False, "train": False}
 _LINES_SAMPLED = 200
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "latin_1"]
 
 
 def read_delimited(path: Path, features: str | None, labels: str | None) -> Samples:
     """`features` and `labels` choose columns by name, by a pattern with *, or by number from 0."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES >> 30} GB for text; save it as .h5")
-    decoded = charset_normalizer.from_path(path).best()
-    if decoded is None:
-        raise InputError("it is not a text file")
+    # Numbers are too little like prose to tell code pages apart, and labels need only stay distinct.
+    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
     table = _parse(str(decoded))
+    if len(table) < 2:
+        raise InputError("it has no rows of data, or only one")
     is_query = _own_split(table)
     label_columns = _matching(table, labels) if labels else _find_labels(table)
     others = [name for name in table if name not in label_columns and not _ID_NAME.fullmatch(name)]
@@ -65,7 +67,6 @@ def _parse(text: str) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
-        float_precision="round_trip",
     )
     table.index += first + 1
     table = table.dropna(how="all")
@@ -163,7 +164,7 @@ def _numbers(table: pd.DataFrame) -> np.ndarray:
         found = "is empty" if pd.isna(cell) else f"holds '{cell}'"
         raise InputError(
             f"line {table.index[row]}, column '{table.columns[column]}' {found};"
-            " every feature must be a finite number"
+            " every feature must be a finite number. dataset.features=PATTERN chooses columns"
         )
     return values
 

@@ -24,6 +24,7 @@ _DAMAGE = (
     LookupError,
     EOFError,
     OSError,
+    NotImplementedError,  # SciPy's word for a v7.3 file that ends before its HDF5 part
     MatReadError,
     csv.Error,
     zipfile.BadZipFile,

@@ -38,7 +38,9 @@ class Output:
     def summary(self) -> str:
         """For the terminal."""
         suffixes = ",".join(path.suffix[1:] for path in self.paths)
-        where = f"{self.paths[0].with_suffix('')}.{{{suffixes}}}" if self.paths[1:] else self.paths[0]
+        where = (
+            f"{self.paths[0].with_suffix('')}.{{{suffixes}}}" if self.paths[1:] else self.paths[0]
+        )
         if isinstance(self.content, Table) and not self.content.is_detail:
             return f"\n{as_text(self.content)}\nWritten to {where}"
         return f"\n{self.content.title}\nWritten to {where}"

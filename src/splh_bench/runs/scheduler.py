@@ -86,8 +86,11 @@ def _on_cluster(jobs: list[Job], settings: dict[str, Any]) -> Finished:
         raise InputError(f"launcher.cluster={cluster} cannot be used here: {error}") from error
     executor.update_parameters(**options)
     submitted: list[Any] = []
-    for start in range(0, len(jobs), array_size):
-        submitted += executor.map_array(carry_out, jobs[start : start + array_size])
+    try:
+        for start in range(0, len(jobs), array_size):
+            submitted += executor.map_array(carry_out, jobs[start : start + array_size])
+    except submitit.core.utils.FailedJobError as error:
+        raise InputError(f"The cluster refused the jobs: {str(error).strip()}") from error
     for job in submitit.helpers.as_completed(submitted, poll_frequency=1):
         lost = Problem("failed", f"job {job.job_id} ended without a result; see {job.paths.stderr}")
         yield submitted.index(job), lost if job.exception() else job.result()

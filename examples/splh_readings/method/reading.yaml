@@ -1,0 +1,4 @@
+defaults: [splh, _self_]
+
+_target_: splh_readings.Reading
+label: SPLH (another reading)

@@ -1,0 +1,77 @@
+"""Bad input ends in a short message, before any training."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.helpers import clusters, record_files
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("method=hcho", "Did you mean 'hcoh'"),
+        ("method=SPLH", "Did you mean 'splh'"),
+        ("dataset=minst", "Did you mean 'mnist'"),
+        ("experiment=tabel6", "Did you mean 'table6'"),
+        ("bit=8", "Did you mean 'bits'"),
+        ("method.lamda1=0", "Did you mean 'method.lambda1'"),
+        ("dataset.topk=5", "Did you mean 'dataset.top_k'"),
+        ("launcher=slurm launcher.mem=3", "Did you mean 'launcher.mem_gb'"),
+        ("ties=avg", "Did you mean 'average'"),
+        ("bits=0", "bits must be from 1"),
+        ("bits=100000", "bits must be from 1 to 4096"),
+        ("bits=many", "bits: .*many"),
+        ("seed=-1", "seed must be 0 or more"),
+        ("jobs=0", "jobs must be 1 or more"),
+        ("method.r=0", "r must be a whole number, 1 or more, not 0"),
+        ("method.r=2.5", "r must be a whole number"),
+        ("method.eta=nan", "eta must be a number above 0"),
+        ("method.n_bits=8", "with bits=8"),
+        ("-m method.r=10,-1", "not -1"),
+        ("bits=8,16", "add -m"),
+        ("bits", "not key=value"),
+        ("bits=(", "Cannot read the value"),
+        ("dataset=file", "needs dataset.path"),
+        ("dataset=file dataset.path=nowhere.npz", "nowhere.npz: there is no such file"),
+        ("dataset.queries_per_class=500", "smallest class has 174 items"),
+        ("dataset.stream=5000", "exceeds its database"),
+        ("dataset.own_split=true", "no queries and database of its own"),
+        ("method=sketchhash_released bits=64", "at most 50 bits"),
+        ("experiment=table6 method.r=5", "needs method=NAME"),
+        ("tune split=test method.eta=1,2", "never sees the queries"),
+        ("--config-dir=nowhere", "has none of the folders"),
+        ("train=false", "no records"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, arguments, message):
+    command, _, rest = (
+        arguments.partition(" ") if arguments.startswith("tune") else ("", "", arguments)
+    )
+    error = cli(command, "dataset=digits", rest, status=2).err
+    assert re.fullmatch(f"Error: .*{message}.*\n", error)
+    assert not record_files()
+
+
+@pytest.mark.parametrize(
+    ("table", "name"),
+    [(4, "CIFAR10_VGG16_fc7.mat"), (5, "Places205_AlexNet_fc7_PCA128.mat"), (6, "train-images")],
+)
+def test_a_missing_dataset_says_where_to_get_it_and_where_to_put_it(cli, table, name):
+    error = cli(f"experiment=table{table}", status=2).err
+    assert re.search(f"Download https://.* and save it as {Path('data').resolve()}.*{name}", error)
+
+
+def test_multi_hot_labels_are_refused_by_a_method_that_needs_one_class(cli):
+    X, y = clusters(300, 16, 5)
+    np.savez("tags.npz", X=X, y=np.c_[np.eye(5)[y], y < 2])
+    assert "HCOH needs one class" in cli("dataset=tags.npz method=hcoh", status=2).err
+    ended = cli("experiment=table6 dataset=tags.npz method=hcoh,splh bits=8 seed=0 jobs=1")
+    assert ended.err.index("Left out: HCOH") < ended.err.index("Runs to do")
+    assert {run["method"] for run in ended.runs} == {"splh"}
+
+
+def test_help_lists_the_choices(cli):
+    assert re.search(r"method: adapthash.*experiment: all.*bits=32", cli("--help").out, re.DOTALL)

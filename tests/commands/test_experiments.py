@@ -1,0 +1,155 @@
+"""The paper's tables, on real data where it is at hand and on small files in the same layouts."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from splh_bench.commands.config import Config
+from splh_bench.report.outputs import DRAWERS
+from splh_bench.runs import machine
+from tests.helpers import TESTS, clusters, read_csv, record_files, save_mat
+
+SMALL = "bits=8 seed=0 jobs=1"
+
+
+def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_data):
+    real_data("mnist")
+    cli("experiment=table6 method=splh,hcoh bits=32 jobs=1")
+    splh, hcoh = read_csv("outputs/tables/table6_mnist_comparison.csv")
+    assert float(splh["map_paper"]) == 0.774
+    assert float(splh["map_ours"]) == pytest.approx(0.774, abs=0.02)
+    assert float(splh["map_difference"]) == pytest.approx(float(splh["map_ours"]) - 0.774)
+    (theirs,) = [
+        float(run["map_mean"])
+        for run in read_csv(TESTS / "reference" / "authors_code_mnist.csv")
+        if (run["method"], run["bits"]) == ("HCOH", "32")
+    ]
+    assert float(hcoh["map_ours"]) == pytest.approx(theirs, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("table", "dataset", "file", "floor"),
+    [
+        ("table4", "cifar10_resnet18", "cifar10_resnet18.h5", 0.25),
+        ("table5", "cifar100_resnet18", "cifar100_resnet18_pca128.h5", 0.04),
+    ],
+)
+def test_stand_ins_are_labelled_and_not_set_beside_the_paper(
+    cli, real_data, table, dataset, file, floor
+):
+    real_data(file)
+    ended = cli(f"experiment={table} dataset={dataset} method=splh", SMALL)
+    assert float(ended.runs[0]["map"]) > floor
+    for path in Path("outputs/tables").iterdir():
+        assert dataset in path.name
+        assert "stand-in" in path.read_text()
+        assert "difference" not in path.read_text()
+
+
+@pytest.mark.parametrize("version", ["5", "7.3"])
+def test_tables_4_and_5_read_the_authors_layouts(cli, version):
+    X, y = clusters(600, 64, 10)
+    y = y[:, None].astype(float)
+    cifar = {"trainCNN": X[:500], "testCNN": X[500:], "trainLabels": y[:500], "testLabels": y[500:]}
+    save_mat("data/CIFAR10_VGG16_fc7.mat", cifar, version)
+    save_mat("data/Places205_AlexNet_fc7_PCA128.mat", {"pca_feats": X, "labels": y}, version)
+    for table, stem, column in (
+        ("table4", "cifar10", "map_8"),
+        ("table5", "places205", "map_at_1000_8"),
+    ):
+        out = cli(f"experiment={table}", SMALL).out
+        rows = {row["method"]: row for row in read_csv(f"outputs/tables/{table}_{stem}.csv")}
+        assert len(rows) == 10
+        assert float(rows["HCOH"][column]) > float(rows["OSH (released)"][column])
+        assert "Stand-in for" in out
+        assert "difference" not in out
+
+
+def test_every_experiment_is_well_formed():
+    config = Config()
+    for name in config.names("experiment"):
+        experiment = config.experiment(name)
+        assert experiment.draw in DRAWERS or experiment.parts
+        assert set(experiment.parts + experiment.report) <= set(config.names("experiment"))
+        assert set(experiment.datasets) <= set(config.names("dataset"))
+        assert set(experiment.grid.get("method", [])) <= set(config.names("method"))
+
+
+def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):
+    X, y = clusters(300, 16, 5)
+    save_mat("data/Places205_AlexNet_fc7_PCA128.mat", {"pca_feats": X, "labels": y}, "5")
+    ended = cli("experiment=all method=hcoh,osh", SMALL)
+    assert {row["line"] for row in read_csv("outputs/figures/fig6.csv")} == {"HCOH", "OSH"}
+    skipped = ended.err.partition("Skipped")[2]
+    assert re.search(
+        r"- Table IV, .*Fig\. 3.*\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing", skipped
+    )
+    assert "Not at hand: CIFAR-10, MNIST" in Path("outputs/report.md").read_text()
+
+
+def test_outputs_are_redrawn_from_records_alone(cli, own_file):
+    command = f"experiment=fig5 dataset={own_file} method=hcoh,splh {SMALL}"
+    cli(command)
+    drawn = {path: path.read_bytes() for path in Path("outputs/figures").iterdir()}
+    for folder in ("cache", "outputs/figures"):
+        shutil.rmtree(folder)
+    Path(own_file).unlink()
+    cli(command, "train=false")
+    assert {path: path.read_bytes() for path in drawn} == drawn
+    assert not Path("cache").exists()
+
+
+def test_records_elsewhere_are_reused_and_left_alone(cli):
+    cli("experiment=table6 dataset=digits method=hcoh results_dir=published", SMALL)
+    cli("experiment=table6 dataset=digits method=hcoh,lsh reuse=published", SMALL)
+    assert [len(record_files(folder)) for folder in ("published", "outputs")] == [1, 1]
+    assert all(row["map_8"] for row in read_csv("outputs/tables/table6_digits.csv"))
+
+
+def test_other_settings_never_replace_the_usual_table(cli):
+    for change in ("", "dataset.top_k=10", "ties=average"):
+        cli("experiment=table6 dataset=digits method=lsh", change, SMALL)
+    assert len(list(Path("outputs/tables").glob("*_comparison*.tex"))) == 3
+
+
+def test_times_come_only_from_this_machine_when_it_is_idle(cli, monkeypatch):
+    command = "experiment=table7 dataset=digits method=splh seed=0"
+    cli("dataset=digits")
+    monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: True)
+    assert "kept the machine busy" in cli(command).out
+    assert len(record_files()) == 1
+    monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: False)
+    assert "Runs to do: 1" in cli(command).err
+    assert "Runs to do: 0" in cli(command).err
+    elsewhere = machine.provenance() | {"machine": "another"}
+    monkeypatch.setattr(machine, "provenance", lambda: elsewhere)
+    assert "Runs to do: 1" in cli(command).err
+
+
+@pytest.mark.parametrize(
+    ("own", "all_cores", "busy"), [(10, 10.5, False), (10, 20, True), (5, 5, True)]
+)
+def test_load_is_judged_from_the_clocks(monkeypatch, own, all_cores, busy):
+    clocks = iter([(0, 0, 0), (10, own, all_cores)])
+    monkeypatch.setattr(machine.LoadWatch, "_clocks", lambda _: next(clocks))
+    monkeypatch.setattr(machine.psutil, "cpu_count", lambda: 2)
+    assert machine.LoadWatch().was_busy() == busy
+
+
+def test_the_experiments_beyond_the_paper(cli, own_file):
+    ended = cli(f"experiment=beyond dataset={own_file} method=lsh,hcoh,splh", SMALL)
+    unseen = read_csv("outputs/tables/unseen_own_npz.csv")[1]
+    folds = [float(r["map"]) for r in ended.runs if (r["method"], r["split"]) == ("hcoh", "unseen")]
+    assert len(folds) == 4
+    assert float(unseen["map_unseen_classes"]) == pytest.approx(np.mean(folds), abs=1e-6)
+    anchors = read_csv("outputs/tables/anchors_own_npz.csv")[1]
+    assert (
+        anchors["map_plain_features"] == unseen["map_seen_classes"] != anchors["map_1000_anchors"]
+    )
+    panels = {row["panel"] for row in read_csv("outputs/figures/by_class_own_npz.csv")}
+    assert panels == {"All queries, 8 bits", "Queries of the first class, 8 bits"}
+    assert 1 < float(read_csv("outputs/tables/diagnostics_own_npz.csv")[0]["distinct_codes"]) <= 256
+    assert "## Unseen classes" in Path("outputs/report_own_npz.md").read_text()

@@ -1,0 +1,205 @@
+"""Interruptions, failures and rivals, with real processes and real signals."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.helpers import COMMAND, TESTS, clusters, read_csv, record_files
+
+TROUBLED = TESTS / "commands" / "troubled"
+TABLE = [
+    f"--config-dir={TROUBLED}",
+    *"experiment=table6 dataset=digits method=troubled bits=8,16".split(),
+]
+
+
+def start(*arguments, **options):
+    return subprocess.Popen(
+        [*COMMAND, *arguments],
+        stderr=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+
+
+def finish(process, status=0):
+    error = process.communicate(timeout=300)[1]
+    assert process.returncode == status, error
+    assert "Traceback" not in error
+    return error
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def scores(results_dir="outputs"):
+    return [(run["bits"], run["seed"], run["map"]) for run in read_csv(f"{results_dir}/runs.csv")]
+
+
+@pytest.fixture
+def resumes(cli):
+    """Check that the same command does what is left, and ends as an unbroken one does."""
+
+    def check(n_left):
+        for request in Path().glob("*-[0-2]"):
+            request.unlink()
+        ended = cli(TABLE, "jobs=1")
+        assert f"Runs to do: {n_left}." in ended.err
+        cli([*TABLE[:1], "-m", *TABLE[2:]], "seed=0,1,2 results_dir=unbroken jobs=1")
+        assert scores() == scores("unbroken")
+        return ended
+
+    return check
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(
+    ("kill", "number", "status"),
+    [
+        (os.killpg, signal.SIGINT, 130),
+        (os.killpg, signal.SIGKILL, -9),
+        (os.kill, signal.SIGKILL, -9),
+    ],
+    ids=["Ctrl-C", "kill -9 of all", "kill -9 of the parent"],
+)
+def test_a_stopped_command_resumes(resumes, kill, number, status):
+    Path("hang-2").touch()
+    process = start(
+        *TABLE, "jobs=2", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    wait_until(lambda: len(list(Path().glob("waiting-*"))) == 2)
+    kill(process.pid, number)
+    for path in Path().glob("waiting-*"):
+        wait_until(lambda path=path: is_gone(int(path.name.removeprefix("waiting-"))))
+    finish(process, status)
+    assert len(record_files()) == 4
+    resumes(2)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "reason"), [("raise", "asked to fail"), ("die", "worker died")]
+)
+def test_a_failing_run_is_shown_and_retried_and_stops_nothing(resumes, trouble, reason):
+    Path(f"{trouble}-1").touch()
+    finish(start(*TABLE, "jobs=2"), status=1)
+    assert len(record_files()) == 4
+    table = Path("outputs/tables/table6_digits.md")
+    assert "| failed<sup>" in table.read_text()
+    assert reason in table.read_text()
+    resumes(2)
+    assert "failed" not in table.read_text()
+
+
+def test_a_diverged_run_has_no_score(cli):
+    ended = cli("-m dataset=digits method.eta=2,1e30 jobs=1", status=1)
+    assert "SPLH diverged" in ended.out
+    assert [run["method.eta"] for run in ended.runs] == ["2.0"]
+
+
+def test_writes_that_run_out_of_room_leave_nothing_half_written(cli, resumes):
+    cli(TABLE, "seed=0 jobs=1")
+    before = Path("outputs/runs.csv").read_bytes()
+    # The kernel cuts each write short, as on a full disk, which a test cannot mount.
+    process = start(
+        *TABLE, "jobs=1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+    )
+    assert "Finished runs are kept" in finish(process, status=1)
+    assert Path("outputs/runs.csv").read_bytes() == before
+    assert not list(Path("outputs").rglob("*.partial"))
+    assert "damaged" not in resumes(4).err
+
+
+def test_two_commands_share_a_results_folder(resumes):
+    for process in [start(*TABLE, f"seed={seeds}", "jobs=1") for seeds in ("0,1", "1,2")]:
+        finish(process)
+    assert len(scores()) == len(record_files()) == 6
+    resumes(0)
+
+
+def test_damaged_records_are_named_and_redone(cli, resumes):
+    cli(TABLE, "jobs=1")
+    cut, edited, emptied, *_ = record_files()
+    cut.write_bytes(cut.read_bytes()[:300])
+    fields = json.loads(edited.read_text())
+    fields["checkpoints"][0]["map"] = 0.99
+    edited.write_text(json.dumps(fields))
+    emptied.write_text("[]")
+    error = resumes(3).err
+    assert all(f"damaged record {path}" in error for path in (cut, edited, emptied))
+
+
+def test_runs_go_through_submitit(resumes):
+    Path("raise-2").touch()
+    launcher = "launcher=slurm", "launcher.cluster=local", "launcher.max_array_size=2"
+    assert "asked to fail" in finish(start(*TABLE, "bits=8", *launcher), status=1)
+    assert len(list(Path("outputs/submitit").glob("*_result.pkl"))) == 3
+    resumes(4)
+
+
+def test_slurm_gets_the_settings(cli, monkeypatch):
+    """A stand-in for sbatch keeps the script that submitit writes, and refuses it."""
+    Path("bin").mkdir()
+    for name in ("sbatch", "srun"):
+        Path("bin", name).write_text(
+            '#!/bin/sh\ncp "$1" script.sh\necho "no such partition" >&2\nexit 1\n'
+        )
+        Path("bin", name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:{os.environ['PATH']}")
+    error = cli(TABLE, "launcher=slurm launcher.slurm_partition=short", status=2).err
+    assert "no such partition" in error
+    for option in ("array=0-5%6", "partition=short", "time=60", "mem=4GB", "cpus-per-task=1"):
+        assert f"#SBATCH --{option}\n" in Path("script.sh").read_text()
+
+
+def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):
+    """On a copy of the package, so that its own files can be edited."""
+    package = Path("copy/splh_bench")
+    for source, target in (("src/splh_bench", ""), ("baselines", "baselines"), ("conf", "conf")):
+        shutil.copytree(TESTS.parent / source, package / target)
+    monkeypatch.setenv("PYTHONPATH", "copy")
+
+    def rerun_after(file=None, old="", new=""):
+        if file:
+            text = (package / file).read_text()
+            assert old in text
+            (package / file).write_text(text.replace(old, new, 1))
+        before = set(record_files())
+        finish(start("-m", f"dataset={own_file}", "method=lsh,classifier", "jobs=1"))
+        return sorted(path.name.partition("-")[0] for path in set(record_files()) - before)
+
+    assert rerun_after() == ["classifier", "lsh"]
+    (package / "report/style.py").write_text(
+        (package / "report/style.py").read_text() + "\nX = 1\n"
+    )
+    assert rerun_after("baselines/lsh.py", "never changes", "stays") == []
+    assert rerun_after("hashing/codewords.py", "_MAX_SWEEPS = 30", "_MAX_SWEEPS = 31") == [
+        "classifier"
+    ]
+    assert rerun_after("conf/method/classifier.yaml", "1.0", "2.0") == ["classifier"]
+    assert rerun_after("data/splits.py", "_SPLIT_SEED = 1", "_SPLIT_SEED = 2") == [
+        "classifier",
+        "lsh",
+    ]
+    np.savez(own_file, X=clusters(400, 16, 8, seed=1)[0], y=np.arange(400) % 8)
+    assert rerun_after() == ["classifier", "lsh"]

@@ -1,0 +1,145 @@
+"""Features from images. Only the tests marked `images` need timm."""
+
+import hashlib
+import io
+import json
+import pickle
+import tarfile
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+from sklearn.decomposition import PCA
+
+from splh_bench.commands import extraction
+from splh_bench.data import images
+
+COLOURS = {"red": (200, 30, 30), "bleu clair": (120, 170, 250), "green": (30, 160, 30)}
+
+
+@pytest.fixture
+def photos():
+    rng = np.random.default_rng(0)
+    for name, colour in COLOURS.items():
+        Path("photos", name).mkdir(parents=True)
+        for i in range(8):
+            pixels = rng.normal(colour, 20, (40, 50, 3)).clip(0, 255).astype(np.uint8)
+            Image.fromarray(pixels).save(f"photos/{name}/{i}.{['png', 'JPG'][i % 2]}")
+    for clutter in ("photos/notes.txt", "photos/red/._0.png", "photos/red/Thumbs.db"):
+        Path(clutter).write_text("no image")
+    return sorted(path for path in Path("photos").glob("*/[0-9].*"))
+
+
+def thumbnail(image):
+    return np.asarray(image.resize((2, 2)), dtype=np.float32).ravel()
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """Thumbnails in place of a network; it notes what it sees, and can be interrupted."""
+
+    class Thumbnails:
+        seen, stop_at = [], None  # noqa: RUF012
+
+        def __init__(self, name, device, preprocessing):
+            self.preprocessing, self.versions = preprocessing, {}
+
+        def features(self, read, indices):
+            if self.stop_at in indices:
+                raise KeyboardInterrupt
+            self.seen.extend(indices)
+            return np.stack([thumbnail(read(index)) for index in indices])
+
+    monkeypatch.setattr(extraction, "Network", Thumbnails)
+    monkeypatch.setattr(extraction, "SHARD_IMAGES", 10)
+    return Thumbnails
+
+
+def stored(name, path="out.h5"):
+    with h5py.File(path) as file:
+        return file.attrs[name] if name in file.attrs else file[name][()]
+
+
+def test_extraction_resumes_and_its_output_is_a_dataset(cli, photos, network):
+    network.stop_at = 22
+    cli("extract photos out.h5 --batch-size 4", status=130)
+    assert not Path("out.h5").exists()
+    network.stop_at, network.seen[:] = None, []
+    cli("extract photos out.h5")
+    assert network.seen == [0, 20, 21, 22, 23]
+    assert_array_equal(stored("features"), [thumbnail(Image.open(path)) for path in photos])
+    assert [label.decode() for label in stored("labels")] == [path.parent.name for path in photos]
+    assert (stored("model"), stored("format_version")) == ("resnet18.a1_in1k", 1)
+    assert not Path("out.h5.parts").exists()
+    assert float(cli("dataset=out.h5 method=classifier").runs[-1]["map"]) == 1
+    assert "exists already" in cli("extract photos out.h5", status=2).err
+
+
+def test_streamed_pca_equals_batch_pca(cli, photos, network):
+    cli("extract photos out.h5 --pca 3")
+    expected = PCA(3).fit_transform([thumbnail(Image.open(path)).astype(float) for path in photos])
+    assert_allclose(stored("features"), expected, atol=1e-3)
+    assert "from 1 to 12" in cli("extract photos more.h5 --pca 13", status=2).err
+
+
+def test_a_broken_image_is_named(cli, photos, network):
+    photos[-1].write_bytes(photos[-1].read_bytes()[:100])
+    assert f"{photos[-1]} cannot be read" in cli("extract photos out.h5", status=2).err
+
+
+def test_the_archive_is_opened_only_once_its_checksum_matches(cli, network, monkeypatch):
+    pixels = np.random.default_rng(0).integers(256, size=(6, 3072), dtype=np.uint8)
+    with tarfile.open("cifar.tar.gz", "w:gz") as archive:
+        for name, rows in (("test_batch", slice(4, 6)), ("data_batch_1", slice(4))):
+            content = pickle.dumps({b"data": pixels[rows], b"labels": [3, 1, 4, 1, 5, 9][rows]})
+            member = tarfile.TarInfo(f"cifar-10-batches-py/{name}")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    assert "stays unopened" in cli("extract cifar.tar.gz out.h5", status=2).err
+    checksum = hashlib.md5(Path("cifar.tar.gz").read_bytes()).hexdigest()
+    monkeypatch.setattr(images, "CIFAR10_MD5", checksum)
+    cli("extract cifar.tar.gz out.h5")
+    assert b"".join(stored("labels")) == b"314159"
+    planes = [Image.fromarray(plane) for plane in pixels[5].reshape(3, 32, 32)]
+    assert_array_equal(stored("features")[5], thumbnail(Image.merge("RGB", planes)))
+
+
+def inputs_of_the_classifier(model, path):
+    import timm
+
+    seen = []
+    model.get_classifier().register_forward_hook(lambda _, inputs, __: seen.append(inputs[0]))
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    model.eval()(transform(Image.open(path))[None])
+    return seen[0].detach().numpy().ravel()
+
+
+@pytest.mark.images
+def test_pretrained_resnet18(cli, photos, monkeypatch):
+    import timm
+
+    monkeypatch.delenv("SPLH_OFFLINE")
+    cli("extract photos out.h5 --device cpu")
+    expected = inputs_of_the_classifier(
+        timm.create_model("resnet18.a1_in1k", pretrained=True), photos[5]
+    )
+    assert_allclose(stored("features")[5], expected, atol=1e-4)
+    assert json.loads(stored("preprocessing"))["input_size"] == [3, 224, 224]
+    assert float(cli("dataset=out.h5 method=lsh bits=128").runs[-1]["map"]) > 0.9
+
+
+@pytest.mark.images
+def test_vgg16_gives_fc7_after_its_relu(cli, photos, monkeypatch):
+    import timm
+
+    model = timm.create_model("vgg16.tv_in1k", pretrained=False)
+    monkeypatch.setattr(timm, "create_model", lambda *_, **__: model)
+    cli("extract photos data/cifar10_vgg16.h5 --model vgg16.tv_in1k --device cpu --batch-size 4")
+    features = stored("features", "data/cifar10_vgg16.h5")
+    assert features.shape == (24, 4096)
+    assert features.min() == 0 < features.max()
+    assert_allclose(features[5], inputs_of_the_classifier(model, photos[5]), atol=1e-5)
+    assert "Table IV" in cli("experiment=table4 dataset=cifar10_vgg16 method=lsh bits=8 seed=0").out

@@ -1,0 +1,114 @@
+"""Tables, figures and the page, with a user's text that every format would like to misread."""
+
+import csv
+import io
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+from splh_bench.report.figure import Figure, Line, Panel, draw_figure, write_figure
+from splh_bench.report.results import Estimate
+from splh_bench.report.style import RC_PARAMS, method_styles
+from splh_bench.report.table import Cell, Table, number
+from splh_bench.report.table_formats import as_csv, as_latex, as_markdown
+from tests.methods.test_contract import METHODS
+
+AWKWARD = r"=[1] a_b & 5% $x^2$ <b>|\input{x} #"
+
+
+def table():
+    rows = [[Cell(name), number(value)] for name, value in ((AWKWARD, 0.2), ("B", 0.9), ("C", 0.5))]
+    return Table(AWKWARD, [("", "Method"), ("mAP", "8")], rows, [AWKWARD]).rank_columns()
+
+
+def test_best_is_bold_and_second_is_underlined():
+    assert r"B & \textbf{0.900} \\" in as_latex(table())
+    assert r"C & \underline{0.500} \\" in as_latex(table())
+    assert "| B | **0.900** |\n| C | <ins>0.500</ins> |" in as_markdown(table())
+
+
+def test_text_stays_text():
+    assert list(csv.reader(io.StringIO(as_csv(table()))))[1] == [f"'{AWKWARD}", "0.2", ""]
+    assert r"| =\[1\] a_b \& 5% \$x^2\$ \<b\>\|\\input{x} # | 0.200 |" in as_markdown(table())
+    assert (
+        r"={[}1{]} a\_b \& 5\% \$x\textasciicircum{}2\$ \textless{}b\textgreater{}\textbar{}"
+        r"\textbackslash{}input\{x\} \# & 0.200"
+    ) in as_latex(table())
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.texts, self.links, self.ids = [], [], set()
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+        self.ids |= {f"#{value}" for name, value in attributes if name == "id"}
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+@pytest.fixture
+def report(cli, own_file):
+    cli(
+        [f"dataset.label={AWKWARD}"],
+        f"experiment=all dataset={own_file} method=hcoh,osh_released bits=8 seed=0,1 jobs=1",
+    )
+    return Path("outputs/report_own_npz.html")
+
+
+def test_the_page_is_self_contained_and_shows_text_as_typed(report):
+    page = Page(report.read_text())
+    assert AWKWARD in page.texts
+    assert all(link.startswith("data:") or link in page.ids for link in page.links)
+    assert sum(link.startswith("data:image/png") for link in page.links) == 4
+    pictures = re.findall(r"\]\((figures/.*)\)", report.with_suffix(".md").read_text())
+    assert [Path("outputs", picture).exists() for picture in pictures] == [True] * 4
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_every_table_compiles(report):
+    inputs = "".join(rf"\input{{{path}}}" for path in Path("outputs/tables").glob("*.tex"))
+    Path("all.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "all"], capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+def figure(n_panels):
+    points = {x: Estimate({(0, 0): x, (1, 0): x + 2}) for x in (1, 2, 3)}
+    lines = [Line(name, style, "data", points) for name, style in method_styles(METHODS).items()]
+    return Figure("title", "figure", [Panel(AWKWARD, "x", "y", lines)] * n_panels, AWKWARD)
+
+
+@pytest.mark.parametrize(("n_panels", "points"), [(1, b"252"), (6, b"515.52")])
+def test_figures_have_ieee_widths_and_embedded_truetype(n_panels, points):
+    pdf, _, numbers = write_figure(figure(n_panels), Path())
+    assert b"/MediaBox [ 0 0 " + points in pdf.read_bytes()
+    assert b"/FontFile2" in pdf.read_bytes()
+    assert b"/Type3" not in pdf.read_bytes()
+    assert numbers.read_text().splitlines()[1].endswith("adapthash,x,1,y,2.0,1.414214,2")
+
+
+@pytest.mark.parametrize("n_panels", [1, 2, 6])
+def test_the_legend_fits_and_covers_no_data(n_panels):
+    with matplotlib.rc_context(RC_PARAMS):
+        drawing = draw_figure(figure(n_panels))
+        drawing.draw_without_rendering()
+        legend = drawing.legends[0].get_window_extent()
+    assert 0 <= legend.x0 < legend.x1 <= drawing.bbox.x1
+    assert not any(legend.overlaps(axes.get_window_extent()) for axes in drawing.axes)
+
+
+def test_each_method_has_a_style_of_its_own_whatever_its_company():
+    together = method_styles([*METHODS, "mine"])
+    assert len(set(together.values())) == len(together)
+    assert all(method_styles([name])[name] == style for name, style in together.items())

@@ -1,0 +1,106 @@
+"""The package as users install and extend it."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT, read_csv
+
+
+def run(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_core_reaches_baselines_only_through_configs():
+    """import-linter checks the other directions; it cannot see this mapped folder."""
+    imports = [
+        ast.unparse(node)
+        for path in (ROOT / "src").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    assert len(imports) > 100
+    assert not [line for line in imports if "baselines" in line]
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_copy_runs_outside_the_checkout(origin, monkeypatch):
+    source = Path("source").resolve()
+    for folder in ("src", "baselines", "conf"):
+        shutil.copytree(
+            ROOT / folder,
+            source / folder,
+            ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"),
+        )
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, source)
+    if origin == "wheel":
+        run(
+            sys.executable, "-m", "build", "--no-isolation", "--outdir=dist", source
+        )  # via an sdist
+        (requirement,) = Path("dist").glob("*.whl")
+    else:
+        for step in ("init", "add .", "-c user.name=t -c user.email=t@example.org commit -m t"):
+            run("git", *step.split(), cwd=source)
+        requirement = f"git+{source.as_uri()}"
+    venv.create("fresh")
+    # The dependencies are borrowed. A listed folder's own .pth files, such as ours, are not read.
+    (packages,) = Path("fresh").glob("lib/python*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    install = "-m pip install --no-index --no-deps --no-build-isolation --ignore-installed"
+    run("fresh/bin/python", *install.split(), requirement)
+    shutil.rmtree(source)
+
+    installed = packages / "splh_bench"
+    for folder, target in (("src/splh_bench", ""), ("baselines", "baselines"), ("conf", "conf")):
+        for path in (ROOT / folder).rglob("*.*"):
+            if "__pycache__" not in path.parts:
+                assert (installed / target / path.relative_to(ROOT / folder)).exists()
+    choices = "experiment=table6 dataset=digits method=splh,lsh bits=16 seed=0 jobs=1"
+    assert "Table VI" in run("fresh/bin/splh-bench", *choices.split())
+    assert list(installed.rglob("*.nbi")), "the kernels were not compiled from the installed copy"
+    splh, lsh = read_csv("outputs/tables/table6_digits.csv")
+    assert float(splh["map_16"]) > float(lsh["map_16"])
+
+
+def test_make_passes_any_path_as_text():
+    Path("bin").mkdir()
+    Path("bin/splh-bench").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    Path("bin/splh-bench").chmod(0o755)
+    path = 'it\'s "$(touch ran)" `id` é, (1).npz'
+    shown = run(
+        "make",
+        "-s",
+        "-f",
+        ROOT / "Makefile",
+        "-o",
+        "install",
+        "VENV=.",
+        "-C",
+        ROOT,
+        f"BIN={Path('bin').resolve()}",
+        "reproduce-fig5",
+        f"DATASET={path}",
+        "JOBS=2",
+        env={"PATH": os.environ["PATH"]},
+    )
+    assert shown.splitlines() == ["experiment=fig5", f"dataset={path}", "jobs=2"]
+
+
+def test_a_method_from_outside_joins_tables_and_figures_without_rerunning_the_rest(cli):
+    folder, choices = ROOT / "examples" / "nearest_mean", "dataset=digits bits=8 seed=0 jobs=1"
+    cli("experiment=fig5", choices)
+    assert "Runs to do: 1." in cli([f"--config-dir={folder}"], "experiment=fig5", choices).err
+    assert "Runs to do: 0." in cli([f"--config-dir={folder}"], "experiment=table6", choices).err
+    assert "Nearest mean & 0." in Path("outputs/tables/table6_digits.tex").read_text()
+    assert read_csv("outputs/figures/fig5_digits.csv")[-1]["line"] == "Nearest mean"
