@@ -3,5 +3,8 @@ defaults: [_paper, _datasets, _self_]
 title: Readings of SPLH
 draw: readings
 own_methods: false
-grid:
-  method: [splh_literal, splh, hcoh]
+variants:
+  SPLH (literal): {method: splh_literal}
+  SPLH: {method: splh}
+  SPLH, dissimilar pairs × 2: {method: splh, method.dissimilar_weight: 2.0}
+  HCOH: {method: hcoh}

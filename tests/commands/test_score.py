@@ -13,7 +13,7 @@ TASK = CODES[:30], CODES[30:], LABELS[:30], LABELS[30:]
 
 
 def numbers(out):
-    rows = (line.split() for line in out.splitlines() if line.split()[0] in ("all", "3"))
+    rows = (line.split() for line in out.splitlines()[3:7])
     return {(row[0], row[1]): [*map(float, row[2:])] for row in rows}
 
 

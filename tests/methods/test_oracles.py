@@ -137,7 +137,7 @@ def test_anchors_let_a_linear_method_separate_rings():
 
 
 def test_anchor_ridge_solves_a_kernel_that_is_singular_to_rounding():
-    X, y = clusters(3000, 2, 2, spread=0.1)
+    X, y = clusters(3000, 3, 2, seed=1, spread=0.1)
     model = AnchorRidge(8, n_anchors=600, ridge=1e-9).fit(X.astype(np.float32), y)
     codes = model.transform(X)
     assert evaluate(codes[:50], codes[50:], y[:50], y[50:]).map > 0.95

@@ -1,0 +1,1 @@
+"""The speed benchmark behind `make bench`. pytest collects nothing here."""

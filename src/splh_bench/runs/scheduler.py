@@ -1,6 +1,8 @@
 """Spreading runs over this machine's cores, or over a SLURM cluster."""
 
 import multiprocessing
+import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import as_completed
 from pathlib import Path
@@ -57,7 +59,9 @@ def _here(job: Job, threads: int) -> Problem | None:
 def _in_processes(jobs: list[Job], n_workers: int) -> Finished:
     """Pebble replaces a worker that dies, and fails only the run that it had."""
     context: Any = multiprocessing.get_context("spawn")
-    pool = pebble.ProcessPool(min(n_workers, len(jobs)), context=context)
+    pool = pebble.ProcessPool(
+        min(n_workers, len(jobs)), initializer=_end_with_parent, context=context
+    )
     try:
         threads = max(n_workers // len(jobs), 1)
         futures: dict[Any, int] = {
@@ -70,6 +74,16 @@ def _in_processes(jobs: list[Job], n_workers: int) -> Finished:
     finally:
         pool.stop()
         pool.join()
+
+
+def _end_with_parent() -> None:
+    """A command that is killed outright must not leave its workers running."""
+
+    def watch(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
 def _on_cluster(jobs: list[Job], settings: dict[str, Any]) -> Finished:

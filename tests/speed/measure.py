@@ -1,0 +1,82 @@
+"""Timing, and the lines that the benchmark prints."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+
+from splh_bench import SPLH
+from splh_bench.commands.config import Config
+from splh_bench.commands.workspace import Workspace
+from splh_bench.data.cache import load_dataset
+from splh_bench.data.protocol import choose_protocol
+from splh_bench.data.scaling import unit_rows
+from splh_bench.data.splits import make_split
+from tests.helpers import COMMAND
+
+_ENOUGH_SECONDS, _MOST_REPEATS = 2.0, 15
+
+
+def fastest(work):
+    """The least time and the result. Quick work is repeated, which also leaves out compiling."""
+    times = []
+    while len(times) < _MOST_REPEATS and sum(times) < _ENOUGH_SECONDS:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def command(*arguments):
+    """Run splh-bench. Return its seconds, and the peak resident bytes of its largest process."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    errors = process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, errors
+    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def verdict(value, at_least=None, at_most=None):
+    if at_least:
+        return f"target ≥ {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+    return f"target ≤ {at_most:g}: {'met' if value <= at_most else 'MISSED'}" if at_most else ""
+
+
+def show(work, first, second, **target):
+    """Two times, and the second over the first."""
+    ratio = second / first
+    print(
+        f"  {work:<44}{first:9.3f} s{second:9.3f} s{ratio:8.2f}×  {verdict(ratio, **target)}",
+        flush=True,
+    )
+
+
+def dataset(name):
+    config = Config()
+    described = config.dataset(name, {})
+    return described, load_dataset(described, Workspace(config, {}).folders)
+
+
+@cache
+def mnist():
+    """Features and labels of the stream, the queries and the database, by the protocol."""
+    described, data = dataset("mnist")
+    protocol = choose_protocol(described, data.info, "test", 0, "stable", "drop")
+    split = make_split(data.array("labels"), data.array("is_query"), protocol, seed=0)
+    return [
+        (unit_rows(data.array("features"), rows, data.array("mean")), data.array("labels")[rows])
+        for rows in (split.stream, split.queries, split.database)
+    ]
+
+
+def mnist_task(encode):
+    _, (queries, query_labels), (database, database_labels) = mnist()
+    return encode(queries), encode(database), query_labels, database_labels
+
+
+def splh_task(bits):
+    return mnist_task(SPLH(bits, random_state=0).fit(*mnist()[0]).transform)

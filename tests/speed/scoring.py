@@ -1,0 +1,73 @@
+from functools import partial
+
+import faiss
+import numpy as np
+from numpy.testing import assert_allclose
+
+from splh_bench import evaluate
+from tests.oracles import metrics as oracle
+from tests.speed.measure import fastest, mnist_task, show, splh_task
+
+PLACES = 4_100, 2_444_772
+
+
+def random_task(bits, n_queries, n_items, n_classes=205):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(2, size=(n_queries + n_items, bits), dtype=bool)
+    labels = rng.integers(n_classes, size=len(codes))
+    return codes[:n_queries], codes[n_queries:], labels[:n_queries], labels[n_queries:]
+
+
+def warm_up():
+    for options in ({}, {"ties": "average"}, {"top_k": 10}):
+        evaluate(*random_task(8, 10, 5000), **options)
+
+
+def full_map():
+    """All scores on MNIST, one thread: ours, NumPy's product and argsort (mAP alone), speed-up"""
+    warm_up()
+    rng = np.random.default_rng(0)
+    for bits in (8, 32, 128):
+        random = mnist_task(lambda X, bits=bits: rng.integers(2, size=(len(X), bits), dtype=bool))
+        for kind, task in (("SPLH", splh_task(bits)), ("random", random)):
+            plain, expected = fastest(partial(oracle.map_by_product, *task))
+            # The database is shuffled, so its order of ties is close to the mean over all orders.
+            for ties, tolerance, target in (("stable", 1e-9, 15), ("average", 2e-3, 40)):
+                seconds, scores = fastest(partial(evaluate, *task, ties=ties, threads=1))
+                assert_allclose(scores.map, expected, atol=tolerance)
+                target = target if (kind, bits) == ("SPLH", 32) else None
+                show(f"{bits}-bit {kind} codes, ties={ties}", seconds, plain, at_least=target)
+
+
+def top_1000():
+    """mAP@1,000 at Places205's size, one thread: ours, faiss's search alone, speed-up"""
+    warm_up()
+    faiss.omp_set_num_threads(1)
+    for bits in (8, 64, 128):
+        _against_faiss(f"{bits}-bit random codes", random_task(bits, *PLACES), 3 * (bits == 64))
+    # Learned codes repeat: MNIST's are drawn again and again, up to the size of Places205.
+    queries, database, query_labels, database_labels = splh_task(64)
+    rng = np.random.default_rng(0)
+    few, many = (
+        rng.integers(len(queries), size=PLACES[0]),
+        rng.integers(len(database), size=PLACES[1]),
+    )
+    task = queries[few], database[many], query_labels[few], database_labels[many]
+    _against_faiss("64-bit SPLH codes, resampled", task, None)
+
+
+def _against_faiss(work, task, target):
+    queries, database, query_labels, database_labels = task
+    seconds, scores = fastest(partial(evaluate, *task, top_k=1000, threads=1))
+    index = faiss.IndexBinaryFlat(queries.shape[1])
+    index.add(np.packbits(database, axis=1))
+    times = []
+    for index.use_heap in (True, False):
+        plain, (distances, items) = fastest(
+            partial(index.search, np.packbits(queries, axis=1), 1000)
+        )
+        times.append(plain)
+    in_order = np.take_along_axis(items, np.lexsort((items, distances)), axis=1)
+    relevant = database_labels[in_order] == query_labels[:, None]
+    assert_allclose(scores.map, np.nanmean([*map(oracle.average_precision, relevant)]), atol=1e-9)
+    show(work, seconds, min(times), at_least=target)
