@@ -51,14 +51,10 @@ def _without_prose(text: str, tree: ast.Module) -> str:
             row, column = token.start
             lines[row - 1] = lines[row - 1][:column]
     for node in ast.walk(tree):
-        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if (
-            isinstance(node, ast.Expr)
-            and is_docstring
-            and not lines[node.lineno - 1][: node.col_offset].strip()
-        ):
-            for row in range(node.lineno - 1, node.end_lineno or 0):
-                lines[row] = ""
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # a docstring
+            first, last = node.lineno - 1, node.end_lineno or 0
+            if not lines[first][: node.col_offset].strip():
+                lines[first:last] = [""] * (last - first)
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
 

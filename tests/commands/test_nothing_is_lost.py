@@ -18,7 +18,10 @@ from tests.helpers import COMMAND, TESTS, clusters, read_csv, record_files
 TROUBLED = TESTS / "commands" / "troubled"
 TABLE = [
     f"--config-dir={TROUBLED}",
-    *"experiment=table6 dataset=digits method=troubled bits=8,16".split(),
+    "experiment=table6",
+    "dataset=digits",
+    "method=troubled",
+    "bits=8,16",
 ]
 
 

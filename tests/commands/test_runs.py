@@ -71,7 +71,8 @@ def test_queries_inside_a_files_own_database_are_counted(cli):
 
 def test_a_sweep_averages_over_seeds_and_nothing_else(cli):
     ended = cli(
-        "-m dataset=digits method.r=20,100 dataset.top_k=null,50 split=test,validation seed=0,1 jobs=1"
+        "-m dataset=digits method.r=20,100 dataset.top_k=null,50",
+        "split=test,validation seed=0,1 jobs=1",
     )
     (path,) = (path for path in Path("outputs/sweeps").glob("*.csv") if "plot" not in path.name)
     means, keys = read_csv(path), ("method.r", "top_k", "split")

@@ -62,8 +62,8 @@ def serve_places(server, _=None):
     X, y = clusters(300, 16, 5)
     save_mat("served.mat", {"pca_feats": X, "labels": y[:, None]}, "7.3")
     server.files["places"] = Path("served.mat").read_bytes()
-    sizes = "dataset.queries_per_class=5 dataset.stream=200"
-    return f"dataset=places205 dataset.url={server.url}places dataset.shape=[300,16] {sizes} method=lsh"
+    sizes = "dataset.shape=[300,16] dataset.queries_per_class=5 dataset.stream=200"
+    return f"dataset=places205 dataset.url={server.url}places {sizes} method=lsh"
 
 
 def downloaded():

@@ -42,7 +42,7 @@ def network(monkeypatch):
     """Thumbnails in place of a network; it notes what it sees, and can be interrupted."""
 
     class Thumbnails:
-        seen, stop_at = [], None  # noqa: RUF012
+        seen, stop_at = [], None
 
         def __init__(self, name, device, preprocessing):
             self.preprocessing, self.versions = preprocessing, {}

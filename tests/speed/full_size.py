@@ -30,7 +30,7 @@ def memory():
 
 
 def authors_layouts():
-    """Synthetic data in the authors' .mat layouts: first run, with conversion, and its peak memory"""
+    """Synthetic data in the authors' .mat layouts: a first run, with conversion; peak memory"""
     for name, version in (("cifar10", "5"), ("places205", "7.3")):
         data = dataset(f"{name}_synthetic")[1]
         X, y = data.array("features"), data.array("labels")[:, None].astype(float)

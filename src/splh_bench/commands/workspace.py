@@ -8,8 +8,9 @@ import joblib
 import platformdirs
 
 from splh_bench.commands.config import Config
-from splh_bench.data.cache import Dataset, load_dataset
+from splh_bench.data.cache import load_dataset
 from splh_bench.data.description import DatasetConfig, DatasetInfo, Folders
+from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError, MissingDataError
 from splh_bench.report.runs_csv import write_runs_csv
 from splh_bench.runs import machine

@@ -30,7 +30,7 @@ def read_delimited(path: Path, features: str | None, labels: str | None) -> Samp
     """`features` and `labels` choose columns by name, by a pattern with *, or by number from 0."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES >> 30} GB for text; save it as .h5")
-    # Numbers are too little like prose to tell code pages apart, and labels need only stay distinct.
+    # Numbers are too unlike prose to tell code pages apart, and labels need only stay distinct.
     decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
     table = _parse(str(decoded))
     if len(table) < 2:

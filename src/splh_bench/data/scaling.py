@@ -31,9 +31,8 @@ def unit_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> np.nd
 def mean_of(features: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The mean of these rows, without gathering them all at once."""
     blocks = np.array_split(np.sort(rows), len(rows) // 4096 + 1)
-    return np.sum([features[block].sum(axis=0, dtype=float) for block in blocks], axis=0) / len(
-        rows
-    )
+    sums = [features[block].sum(axis=0, dtype=float) for block in blocks]
+    return np.sum(sums, axis=0) / len(rows)
 
 
 class RunningMean:

@@ -42,13 +42,9 @@ class Comparison:
         if (n := len(differences)) < 2:
             return TOO_CLOSE if n else NOT_RUN
         margin = stdtrit(n - 1, 0.95) * differences.std(ddof=1) / np.sqrt(n)
-        return (
-            HOLDS
-            if differences.mean() > margin
-            else FAILS
-            if differences.mean() < -margin
-            else TOO_CLOSE
-        )
+        if abs(differences.mean()) <= margin:
+            return TOO_CLOSE
+        return HOLDS if differences.mean() > 0 else FAILS
 
     def __str__(self) -> str:
         if not (self.higher and self.lower):

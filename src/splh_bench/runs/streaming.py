@@ -8,9 +8,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from splh_bench.data.cache import Dataset
+from splh_bench.data.protocol import Protocol
 from splh_bench.data.scaling import RunningMean, mean_of, unit_rows
 from splh_bench.data.splits import Split, make_split
+from splh_bench.data.stored import Dataset
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import NoHit, Ties, score
@@ -49,7 +50,6 @@ def checkpoints(
     labels, protocol, model = data.array("labels"), spec.protocol, spec.build()
     split = make_split(labels, data.array("is_query"), protocol, spec.seed)
     features = _Features(data, split, protocol.split, model.takes_raw_features)
-    rules = cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit)
     learning_seconds = 0.0
     for start in range(0, len(split.stream), protocol.checkpoint_every):
         rows = split.stream[start : start + protocol.checkpoint_every]
@@ -60,36 +60,41 @@ def checkpoints(
         if curve or is_last:
             # Some methods solve for their weights only when asked to encode. That is training.
             solving_seconds = _timed(model.transform, X[:1])[0]
-            encode_seconds, (queries, database) = _timed(_encode, model, features, split, threads)
-            task = Task(
-                queries,
-                database,
-                labels[split.queries],
-                labels[split.database],
-                protocol.top_k,
-                threads,
-            )
-            scores = score(task, *rules)
-            checkpoint: dict[str, Any] = {
+            codes: tuple[np.ndarray, np.ndarray]
+            encode_seconds, codes = _timed(_encode, model, features, split, threads)
+            task_labels = labels[split.queries], labels[split.database]
+            task = Task(*codes, *task_labels, top_k=protocol.top_k, threads=threads)
+            checkpoint = {
                 "n_seen": n_seen,
-                "map": scores.map,
-                "precision_h2": scores.precision_h2,
-                "empty_h2": scores.empty_h2,
+                **_scores(task, protocol, is_last),
                 "train_seconds": learning_seconds + solving_seconds,
                 "encode_seconds": encode_seconds,
             }
-            if is_last:
-                checkpoint["precision_at_k"] = list(scores.precision_at_k.values())
-                checkpoint["map_tie_aware"] = score(task, "average", rules[1]).map
-                checkpoint["distinct_codes"] = task.n_distinct_codes()
             if protocol.split == "by_class":
-                first = task.query_labels == labels[split.stream[0]]
-                earliest = replace(
-                    task, queries=queries[first], query_labels=task.query_labels[first]
-                )
-                checkpoint["map_first_class"] = score(earliest, *rules).map
+                earliest = _queries_of_class(task, labels[split.stream[0]])
+                checkpoint["map_first_class"] = _scores(earliest, protocol, False)["map"]
             yield checkpoint
         progress(len(rows))
+
+
+def _scores(task: Task, protocol: Protocol, in_full: bool) -> dict[str, Any]:
+    no_hit = cast(NoHit, protocol.no_hit)
+    scores = score(task, cast(Ties, protocol.ties), no_hit)
+    found: dict[str, Any] = {
+        "map": scores.map,
+        "precision_h2": scores.precision_h2,
+        "empty_h2": scores.empty_h2,
+    }
+    if in_full:
+        found["precision_at_k"] = list(scores.precision_at_k.values())
+        found["map_tie_aware"] = score(task, "average", no_hit).map
+        found["distinct_codes"] = task.n_distinct_codes()
+    return found
+
+
+def _queries_of_class(task: Task, label: int) -> Task:
+    chosen = task.query_labels == label
+    return replace(task, queries=task.queries[chosen], query_labels=task.query_labels[chosen])
 
 
 def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
@@ -102,10 +107,9 @@ def _encode(
     model: OnlineHasher, features: _Features, split: Split, threads: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Packed codes of queries and database. Rows are read in file order, a block at a time."""
-    position = np.full(max(split.queries.max(), split.database.max()) + 1, -1)
-    position[np.concatenate([split.queries, split.database])] = np.arange(
-        len(split.queries) + len(split.database)
-    )
+    wanted = np.concatenate([split.queries, split.database])
+    position = np.full(wanted.max() + 1, -1)
+    position[wanted] = np.arange(len(wanted))
     rows = np.flatnonzero(position >= 0)
     codes = np.empty((len(rows), -(-model.n_bits // 32)), dtype=np.uint32)
     step = max(_BLOCK_VALUES // model.n_features_in_, 256)

@@ -3,6 +3,7 @@
 import json
 import platform
 import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,8 +14,8 @@ import numpy as np
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
-from splh_bench.data.cache import Dataset
 from splh_bench.data.scaling import unit_rows
+from splh_bench.data.stored import Dataset
 from splh_bench.errors import DivergenceError, InputError
 from splh_bench.files import safe_name
 from splh_bench.metrics.evaluation import evaluate
@@ -52,14 +53,8 @@ def carry_out(
 
 
 def _place_of(error: Exception) -> str:
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    return (
-        f" ({Path(trace.tb_frame.f_code.co_filename).name}, line {trace.tb_lineno})"
-        if trace
-        else ""
-    )
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f" ({Path(frame.filename).name}, line {frame.lineno})"
 
 
 def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem | None:
