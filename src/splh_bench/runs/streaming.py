@@ -60,10 +60,9 @@ def checkpoints(
         if curve or is_last:
             # Some methods solve for their weights only when asked to encode. That is training.
             solving_seconds = _timed(model.transform, X[:1])[0]
-            codes: tuple[np.ndarray, np.ndarray]
-            encode_seconds, codes = _timed(_encode, model, features, split, threads)
-            task_labels = labels[split.queries], labels[split.database]
-            task = Task(*codes, *task_labels, top_k=protocol.top_k, threads=threads)
+            encode_seconds, (queries, database) = _timed(_encode, model, features, split, threads)
+            of_queries, of_database = labels[split.queries], labels[split.database]
+            task = Task(queries, database, of_queries, of_database, protocol.top_k, threads)
             checkpoint = {
                 "n_seen": n_seen,
                 **_scores(task, protocol, is_last),
