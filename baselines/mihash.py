@@ -15,6 +15,9 @@ from splh_bench.compiled import kernel
 from splh_bench.hashing.algebra import share_a_class, with_rows
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
+from splh_bench.metrics.averaged_ties import count_by_distance
+from splh_bench.metrics.codes import pack
+from splh_bench.metrics.task import Task
 
 _TRIGGER_INTERVAL = 100
 
@@ -74,34 +77,20 @@ def _add_outer(projections: np.ndarray, step: np.ndarray, overlaps: np.ndarray) 
             projections[j, i] += step[j] * overlaps[i]
 
 
-@kernel
-def _count_distances(products: np.ndarray, near: np.ndarray, k: int, counts: np.ndarray) -> None:
-    """Add to counts[row, near, distance], where distance k shares the bin of k − 1."""
-    n = products.shape[1]
-    cells = np.empty(n, dtype=np.uint32)
-    for row in range(len(products)):
-        for i in range(n):
-            cells[i] = min((k - np.int32(products[row, i])) >> 1, k - 1) + k * near[row, i]
-        histogram = counts[row]
-        for i in range(n):
-            histogram[cells[i]] += 1
-
-
-def mutual_information(codes: np.ndarray, neighbours: np.ndarray) -> float:
+def mutual_information(codes: np.ndarray, labels: np.ndarray) -> float:
     """The mean, over items, of the information in bits that distance gives about neighbourhood."""
-    n, k = codes.shape
-    signs = 2 * codes.astype(np.float32) - 1
-    counts = np.zeros((n, 2 * k), dtype=np.uint32)
-    for start in range(0, n, 128):
-        rows = slice(start, start + 128)
-        _count_distances(signs[rows] @ signs.T, neighbours[rows], k, counts[rows])
-    far, near = counts[:, :k], counts[:, k:]
-    entropy_of = entr(np.arange(n + 1) / n) / math.log(2)
+    (n, k), packed = codes.shape, pack(codes)
+    everyone, near = count_by_distance(Task(packed, packed, labels, labels))
+    for counts in (everyone, near):  # the authors' last bin takes distance k too
+        counts[:, k - 1] += counts[:, k]
+    everyone, near = everyone[:, :k], near[:, :k]
+    terms = entr(np.arange(n + 1) / n) / math.log(2)
+
+    def entropy(*cells: np.ndarray) -> float:
+        return sum(float(terms.take(counts).sum()) for counts in cells) / n
+
     n_near = near.sum(axis=1)
-    separately = (
-        entropy_of.take(far + near).sum() + (entropy_of[n_near] + entropy_of[n - n_near]).sum()
-    )
-    return float(separately - entropy_of.take(counts).sum()) / n
+    return entropy(everyone) + entropy(n_near, n - n_near) - entropy(near, everyone - near)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -133,7 +122,6 @@ class MIHash(OnlineHasher):
         self.W_trained_ = self.W_.copy()
         self.reservoir_ = np.empty((0, self.n_features_in_), dtype=self.dtype_)
         self.reservoir_y_ = np.empty((0, 0), dtype=bool)
-        self.neighbours_ = np.empty((0, 0), dtype=bool)
         self.n_offered_ = self.n_steps_ = 0
 
     def _chunk_size(self) -> int:
@@ -148,10 +136,8 @@ class MIHash(OnlineHasher):
 
     def _make_room(self, n_new: int, n_classes: int) -> None:
         """Add empty places while the reservoir fills, and a column for each new class."""
-        size = min(len(self.reservoir_) + n_new, self.reservoir_size)
-        if added := size - len(self.reservoir_):
-            self.reservoir_ = with_rows(self.reservoir_, size)
-            self.neighbours_ = np.pad(self.neighbours_, (0, added))
+        added = min(n_new, self.reservoir_size - len(self.reservoir_))
+        self.reservoir_ = with_rows(self.reservoir_, len(self.reservoir_) + added)
         new_classes = n_classes - self.reservoir_y_.shape[1]
         self.reservoir_y_ = np.pad(self.reservoir_y_, ((0, added), (0, new_classes)))
 
@@ -186,15 +172,12 @@ class MIHash(OnlineHasher):
         self.W_trained_ += X.T @ steps
 
     def _replace(self, X: np.ndarray, y: np.ndarray, slots: np.ndarray) -> None:
-        kept = np.flatnonzero(slots < self.reservoir_size)
-        for i in kept:
+        for i in np.flatnonzero(slots < self.reservoir_size):
             self.reservoir_[slots[i]], self.reservoir_y_[slots[i]] = X[i], y[i]
-        similar = share_a_class(self.reservoir_y_[slots[kept]], self.reservoir_y_)
-        self.neighbours_[slots[kept]], self.neighbours_[:, slots[kept]] = similar, similar.T
 
     def _publish_if_better(self) -> None:
         trained, published = (
-            mutual_information(self.reservoir_ @ W > 0, self.neighbours_)
+            mutual_information(self.reservoir_ @ W > 0, self.reservoir_y_)
             for W in (self.W_trained_, self.W_)
         )
         if trained - published > self.theta:

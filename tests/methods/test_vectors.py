@@ -149,5 +149,7 @@ def test_mihash(name, suffix):
 def test_mutual_information(bits):
     v = vector("mutual_information")
     for codes, expected in zip(v[f"codes_{bits}"] > 0, v[f"mi_{bits}"], strict=True):
-        assert_close(mihash.mutual_information(codes, v["y"][:, None] == v["y"]), expected)
+        assert_close(
+            mihash.mutual_information(codes, np.unique(v["y"], return_inverse=True)[1]), expected
+        )
         assert_close(oracle.mutual_information(codes, v["y"]), expected)

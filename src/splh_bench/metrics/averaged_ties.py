@@ -14,8 +14,16 @@ _QUERY_GROUP = 256
 
 
 def score_queries(task: Task) -> QueryScores:
-    """Score each query. Trained codes repeat, and a repeated query is counted only once."""
     scores = QueryScores(task)
+    _expect(*count_by_distance(task), task, scores)
+    return scores
+
+
+def count_by_distance(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """Items, and relevant items, as (queries, distances); exact as far as the task's depth.
+
+    Trained codes repeat, and a repeated query is counted only once.
+    """
     codes, index = distinct(task.queries)
     layers = _by_multiplicity(task.database)
     items_at = np.zeros((len(codes), hamming.histogram_size(codes.shape[1])), dtype=np.int64)
@@ -36,8 +44,7 @@ def score_queries(task: Task) -> QueryScores:
 
     task.for_each(count_items, range(0, len(codes), step))
     task.for_each_label(count_relevant)
-    _expect(items_at[index], relevant_at, task, scores)
-    return scores
+    return items_at[index], relevant_at
 
 
 def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray, int]]:
