@@ -14,6 +14,7 @@ from splh_bench.report.results import Estimate
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, RC_PARAMS, Style
 
 _PANEL_INCHES, _TEXT_LINE_INCHES, _LETTER_INCHES, _DPI = 1.85, 0.16, 0.055, 250
+_DECADES = {1e-4: "10⁻⁴", 1e-3: "10⁻³", 1e-2: "10⁻²"}  # short enough for a narrow panel
 
 
 @dataclass
@@ -138,7 +139,7 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
 def _tick(x: Any) -> str:
     if isinstance(x, bool) or not isinstance(x, int | float):
         return str(x)
-    return f"{x:.0e}".replace("e-0", "e−") if x in (1e-3, 1e-4) else f"{x:,g}"
+    return _DECADES.get(x, f"{x:,g}")
 
 
 def _as_csv(figure: Figure) -> str:

@@ -12,7 +12,8 @@ from splh_bench.runs.records import PRECISION_KS, Record
 
 Points = Callable[[Results], dict[Any, Estimate | None]]
 
-_SYMBOLS = {"sigma": "σ", "lambda1": "λ1", "lambda2": "λ2"}
+_SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "n_t": "nₜ"}
+_IN_DECADES = ("sigma", "lambda1", "lambda2")
 
 
 def method_lines(runs: Results, points: Points) -> list[Line]:
@@ -154,7 +155,7 @@ def sensitivity(results: Results) -> list[Figure]:
                 _SYMBOLS.get(name, name),
                 results.map_label,
                 lines,
-                evenly_spaced=name in _SYMBOLS,
+                evenly_spaced=name in _IN_DECADES,
             )
         )
     bits = ", ".join(map(str, lengths))
