@@ -9,6 +9,8 @@ from threadpoolctl import threadpool_limits
 from splh_bench.cli import main
 from tests.helpers import clusters, read_csv
 
+pytest_plugins = ["tests.images"]
+
 _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
 
 

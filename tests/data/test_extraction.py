@@ -14,48 +14,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from sklearn.decomposition import PCA
 
-from splh_bench.commands import extraction
 from splh_bench.data import images
-
-COLOURS = {"red": (200, 30, 30), "bleu clair": (120, 170, 250), "green": (30, 160, 30)}
-
-
-@pytest.fixture
-def photos():
-    rng = np.random.default_rng(0)
-    for name, colour in COLOURS.items():
-        Path("photos", name).mkdir(parents=True)
-        for i in range(8):
-            pixels = rng.normal(colour, 20, (40, 50, 3)).clip(0, 255).astype(np.uint8)
-            Image.fromarray(pixels).save(f"photos/{name}/{i}.{['png', 'JPG'][i % 2]}")
-    for clutter in ("photos/notes.txt", "photos/red/._0.png", "photos/red/Thumbs.db"):
-        Path(clutter).write_text("no image")
-    return sorted(path for path in Path("photos").glob("*/[0-9].*"))
-
-
-def thumbnail(image):
-    return np.asarray(image.resize((2, 2)), dtype=np.float32).ravel()
-
-
-@pytest.fixture
-def network(monkeypatch):
-    """Thumbnails in place of a network; it notes what it sees, and can be interrupted."""
-
-    class Thumbnails:
-        seen, stop_at = [], None
-
-        def __init__(self, name, device, preprocessing):
-            self.preprocessing, self.versions = preprocessing, {}
-
-        def features(self, read, indices):
-            if self.stop_at in indices:
-                raise KeyboardInterrupt
-            self.seen.extend(indices)
-            return np.stack([thumbnail(read(index)) for index in indices])
-
-    monkeypatch.setattr(extraction, "Network", Thumbnails)
-    monkeypatch.setattr(extraction, "SHARD_IMAGES", 10)
-    return Thumbnails
+from tests.helpers import TESTS, load
+from tests.images import thumbnail
 
 
 def stored(name, path="out.h5"):
@@ -76,6 +37,13 @@ def test_extraction_resumes_and_its_output_is_a_dataset(cli, photos, network):
     assert not Path("out.h5.parts").exists()
     assert float(cli("dataset=out.h5 method=classifier").runs[-1]["map"]) == 1
     assert "exists already" in cli("extract photos out.h5", status=2).err
+
+
+def test_features_of_format_1_open_whole():
+    path = TESTS / "formats" / "features_v1" / "photos.h5"
+    data = load(path)
+    assert_array_equal(data.array("features"), stored("features", path))
+    assert_array_equal(data.array("labels"), np.repeat([0, 1, 2], 8))
 
 
 def test_streamed_pca_equals_batch_pca(cli, photos, network):

@@ -1,0 +1,119 @@
+"""What the docs show is run, on small data, and what they link to exists."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from splh_bench.commands.config import Config
+from tests.helpers import ROOT, clusters, save_mat
+
+PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    ]
+
+
+COMMANDS = sorted(
+    {
+        shlex.join(shlex.split(line, comments=True))
+        for block in blocks("sh")
+        for line in block.splitlines()
+    }
+)
+
+
+@pytest.fixture(autouse=True)
+def checkout():
+    """The folders and files that the docs speak of."""
+    for folder in ("examples", "results"):
+        Path(folder).symlink_to(ROOT / folder)
+    X, y = clusters(400, 16, 8)
+    np.savez("features.npz", features=X, labels=y)
+    save_mat("features.mat", {"feats": X, "gnd": y}, "5")
+    np.savetxt("features.csv", np.c_[X, y], delimiter=",")
+    parts = {"query": slice(40), "database": slice(40, None)}
+    arrays = {"codes": X > 0, "labels": y}
+    save_mat(
+        "codes.mat",
+        {
+            f"{part}_{name}": array[rows]
+            for part, rows in parts.items()
+            for name, array in arrays.items()
+        },
+        "5",
+    )
+
+
+def arguments_from_make(words):
+    """What the target passes to splh-bench; None if it runs something else."""
+    make = ["make", "-s", "-C", ROOT, *words]
+    if words[0] != "demo" and not words[0].startswith("reproduce-"):
+        subprocess.run([*make, "--dry-run"], check=True)
+        return None
+    Path("splh-bench").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    Path("splh-bench").chmod(0o755)
+    shown = subprocess.check_output([*make, "-o", "install", f"BIN={Path.cwd()}"], text=True)
+    return shown.splitlines()
+
+
+def scaled_down(arguments):
+    """Later keys win: `digits` for a named dataset, and one short code and seed."""
+    keys = dict(word.partition("=")[::2] for word in arguments)
+    if arguments[0] in ("datasets", "score"):
+        return arguments
+    if arguments[0] == "extract":
+        return [*arguments, "--pca=4"]
+    small = ["jobs=1", "results_dir=outputs", "bits=8", "seed=0"]
+    names = keys.get("dataset", "mnist")
+    if "train" not in keys and names != "file" and not Path(names).is_file():
+        assert set(names.split(",")) <= set(Config().names("dataset"))
+        small += ["dataset=digits", "dataset.stream=300"]
+    if keys.get("experiment") in ("all", "beyond"):
+        small.append("method=hcoh")
+    if "launcher" in keys:
+        small += ["launcher.cluster=local", "method=lsh"]
+    return [*arguments, *small]
+
+
+@pytest.mark.parametrize("line", COMMANDS)
+def test_commands(line, cli, photos, network):
+    program, *arguments = shlex.split(line)
+    if program == "make":
+        arguments = arguments_from_make(arguments)
+    else:
+        assert program == "splh-bench"
+    if arguments:
+        assert cli(scaled_down(arguments)).out
+
+
+@pytest.mark.parametrize("snippet", blocks("python"), ids=lambda snippet: snippet.split("\n")[-2])
+def test_snippets(snippet, monkeypatch):
+    monkeypatch.syspath_prepend(".")  # restores the path afterwards
+    exec(snippet, {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_published_table_6_is_what_todays_code_draws_from_current_records(cli):
+    cli("experiment=table6 reuse=results train=false")
+    for path in ("tables/table6_mnist.md", "tables/table6_mnist_comparison.md"):
+        drawn = Path("outputs", path).read_text("utf-8")
+        assert "another version of the code" not in drawn
+        assert drawn == Path("results", path).read_text("utf-8")
