@@ -65,7 +65,7 @@ def write_figure(figure: Figure, folder: Path) -> list[Path]:
         image = (
             Image.open(pixels)
             .convert("RGB")
-            .quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            .quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
         )
         image.save(temporary, format="png", dpi=(_DPI, _DPI))
     write_text(csv, _as_csv(figure))
@@ -130,7 +130,8 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
             range(len(xs)), labels, **({"rotation": 40, "ha": "right"} if crowded else {})
         )
     else:
-        axes.locator_params(axis="x", nbins=5, steps=[1, 2, 4, 5, 10])
+        n_steps = 4 if max(xs, default=0) >= 1000 else 6  # long labels need more room
+        axes.locator_params(axis="x", nbins=n_steps, steps=[1, 2, 4, 5, 10])
         axes.xaxis.set_major_formatter(lambda x, _: _tick(x))
     title = textwrap.fill(panel.title, int((inches - 0.3) / _LETTER_INCHES))
     axes.set(title=title, xlabel=panel.x_label, ylabel=panel.y_label)
