@@ -66,7 +66,7 @@ def arguments_from_make(words):
 
 
 def scaled_down(arguments):
-    """Later keys win: `digits` for a named dataset, and one short code and seed."""
+    """Later keys win: `digits` for a named dataset, and one method, short code and seed."""
     keys = dict(word.partition("=")[::2] for word in arguments)
     if arguments[0] in ("datasets", "score"):
         return arguments
@@ -77,10 +77,10 @@ def scaled_down(arguments):
     if "train" not in keys and names != "file" and not Path(names).is_file():
         assert set(names.split(",")) <= set(Config().names("dataset"))
         small += ["dataset=digits", "dataset.stream=300"]
-    if keys.get("experiment") in ("all", "beyond"):
+    if "experiment" in keys and "method" not in keys and "--config-dir" not in keys:
         small.append("method=hcoh")
     if "launcher" in keys:
-        small += ["launcher.cluster=local", "method=lsh"]
+        small += ["launcher.cluster=local"]
     return [*arguments, *small]
 
 

@@ -5,7 +5,7 @@ draw: readings
 own_methods: false
 grid:
   split: validation
-  bits: [8, 32, 128]
+  bits: [8, 128]
   seed: [0, 1, 2]
 variants:
   SPLH: {method: splh}
