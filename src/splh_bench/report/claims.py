@@ -168,7 +168,8 @@ def claim_tables(sections: list[Results], whole: Results) -> list[Table]:
     )
     if whole.missing:
         overview.notes.insert(
-            0, f"Every claim is {NOT_RUN} on data that is not at hand: {', '.join(whole.missing)}."
+            0,
+            f"All claims are {NOT_RUN} on {' and '.join(whole.missing)}: the data is not at hand.",
         )
     return [overview, *details]
 

@@ -8,7 +8,7 @@ from typing import Any
 from splh_bench.report.escaping import csv_text, latex, markdown
 from splh_bench.report.table import Cell, Table
 
-_PROSE = 36  # a column with longer text than this is set as a paragraph in LaTeX
+_PROSE = 36  # longer text than this must wrap in LaTeX
 
 
 def as_text(table: Table) -> str:
@@ -113,14 +113,17 @@ def as_latex(table: Table) -> str:
 
 
 def _latex_columns(table: Table) -> str:
-    is_prose = [
-        max(len(cell.text) for cell in column) > _PROSE for column in zip(*table.rows, strict=True)
+    """Where any text is long, the text columns wrap, and share what the numbers leave."""
+    numeric = table.numeric()
+    lengths = [
+        0 if right else min(max(len(cell.text) for cell in column), 2 * _PROSE)
+        for column, right in zip(zip(*table.rows, strict=True), numeric, strict=True)
     ]
-    share = (0.9 - 0.12 * is_prose.count(False)) / max(sum(is_prose), 1)
-    paragraph = rf"p{{{max(share, 0.15):.2f}\linewidth}}"
+    if max(lengths, default=0) <= _PROSE:
+        return "".join("c" if right else "l" for right in numeric)
+    per_letter = max(0.92 - 0.07 * sum(numeric), 0.15) / sum(lengths)
     return "".join(
-        paragraph if prose else "c" if right else "l"
-        for prose, right in zip(is_prose, table.numeric(), strict=True)
+        rf"p{{{length * per_letter:.2f}\linewidth}}" if length else "c" for length in lengths
     )
 
 
