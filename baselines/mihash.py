@@ -9,15 +9,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import entr
 
+from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.compiled import kernel
 from splh_bench.hashing.algebra import share_a_class, with_rows
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
-from splh_bench.metrics.averaged_ties import count_by_distance
-from splh_bench.metrics.codes import pack
-from splh_bench.metrics.task import Task
 
 _TRIGGER_INTERVAL = 100
 
@@ -75,22 +72,6 @@ def _add_outer(projections: np.ndarray, step: np.ndarray, overlaps: np.ndarray) 
     for j in range(len(step)):
         for i in range(len(overlaps)):
             projections[j, i] += step[j] * overlaps[i]
-
-
-def mutual_information(codes: np.ndarray, labels: np.ndarray) -> float:
-    """The mean, over items, of the information in bits that distance gives about neighbourhood."""
-    (n, k), packed = codes.shape, pack(codes)
-    everyone, near = count_by_distance(Task(packed, packed, labels, labels))
-    for counts in (everyone, near):  # the authors' last bin takes distance k too
-        counts[:, k - 1] += counts[:, k]
-    everyone, near = everyone[:, :k], near[:, :k]
-    terms = entr(np.arange(n + 1) / n) / math.log(2)
-
-    def entropy(*cells: np.ndarray) -> float:
-        return sum(float(terms.take(counts).sum()) for counts in cells) / n
-
-    n_near = near.sum(axis=1)
-    return entropy(everyone) + entropy(n_near, n - n_near) - entropy(near, everyone - near)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -176,8 +157,9 @@ class MIHash(OnlineHasher):
             self.reservoir_[slots[i]], self.reservoir_y_[slots[i]] = X[i], y[i]
 
     def _publish_if_better(self) -> None:
+        neighbours = neighbours_of(self.reservoir_y_)
         trained, published = (
-            mutual_information(self.reservoir_ @ W > 0, self.reservoir_y_)
+            mutual_information(self.reservoir_ @ W > 0, neighbours)
             for W in (self.W_trained_, self.W_)
         )
         if trained - published > self.theta:

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from sklearn.linear_model import Ridge
+from sklearn.metrics import mutual_info_score
 
 from splh_bench import SPLH, Anchored, evaluate
 from splh_bench.baselines.anchor_ridge import AnchorRidge
@@ -14,6 +15,7 @@ from splh_bench.baselines.classifier import Classifier
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.lsh import LSH
+from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.baselines.okh import OKH
 from splh_bench.baselines.sketchhash import SketchHash
 from splh_bench.hashing.codewords import separated_codewords
@@ -47,6 +49,26 @@ def test_float32_ranks_as_float64_does(method):
     codes = [method(16, random_state=0).fit(X.astype(t), y).transform(X) for t in ("f4", "f8")]
     single, double = (evaluate(c[:200], c, y[:200], y).map for c in codes)
     assert single == pytest.approx(double, abs=0.005)
+
+
+@pytest.mark.parametrize("bits", [1, 3, 32, 48, 130])
+@pytest.mark.parametrize("density", [0.05, 0.4])
+def test_mihash_trigger_is_the_mutual_information_for_multi_hot_labels(bits, density):
+    rng = np.random.default_rng(bits)
+    y = rng.random((70, 9)) < density
+    codes = (y - 0.2) @ rng.normal(size=(9, bits)) + 0.2 * rng.normal(size=(70, bits)) > 0
+    distances = np.minimum((codes[:, None] != codes).sum(axis=2), bits - 1)
+    nats = [mutual_info_score(row, near) for row, near in zip(distances, y @ y.T, strict=True)]
+    found = mutual_information(codes, neighbours_of(y))
+    assert found == pytest.approx(np.mean(nats) / np.log(2), abs=1e-12)
+
+
+def test_mihash_trigger_ties_codes_that_both_separate_the_classes():
+    rng = np.random.default_rng(0)
+    y = rng.integers(4, size=300)
+    neighbours, words = neighbours_of(np.eye(4, dtype=bool)[y]), np.eye(4).repeat(16, axis=1) > 0
+    noisy = [words[y] ^ (rng.random((300, 64)) < 0.02) for _ in range(5)]
+    assert len({mutual_information(codes, neighbours) for codes in noisy}) == 1
 
 
 def okh_step(seed, similar, C):

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from splh_bench.baselines import mihash
 from splh_bench.baselines.adapthash import AdaptHash
 from splh_bench.baselines.bsodh import BSODH
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
+from splh_bench.baselines.mihash import MIHash
+from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.baselines.osh import OSH
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
@@ -128,7 +129,7 @@ def test_mihash(name, suffix):
     one_hot = np.eye(max(y.max(), stored_y.max()) + 1, dtype=bool)
     settings = {"A": v["sigmoid_scale"], "bins": v["bins"], "eta": v["eta"], "decay": v["decay"]}
     for seen, W in zip(v["seen"], v["W" + suffix], strict=True):
-        model = mihash.MIHash(W.shape[1], reservoir_size=60, exact_gradient=exact, **settings)
+        model = MIHash(W.shape[1], reservoir_size=60, exact_gradient=exact, **settings)
         started(
             model,
             X,
@@ -148,8 +149,7 @@ def test_mihash(name, suffix):
 @pytest.mark.parametrize("bits", [8, 16])
 def test_mutual_information(bits):
     v = vector("mutual_information")
+    neighbours = neighbours_of(v["y"][:, None] == np.unique(v["y"]))
     for codes, expected in zip(v[f"codes_{bits}"] > 0, v[f"mi_{bits}"], strict=True):
-        assert_close(
-            mihash.mutual_information(codes, np.unique(v["y"], return_inverse=True)[1]), expected
-        )
+        assert_close(mutual_information(codes, neighbours), expected)
         assert_close(oracle.mutual_information(codes, v["y"]), expected)
