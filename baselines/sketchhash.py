@@ -27,6 +27,8 @@ def rotated_directions(rows: np.ndarray, n_bits: int, rng: np.random.Generator) 
     """The top right singular vectors of `rows`, times a random rotation."""
     padded = np.pad(rows, ((0, max(n_bits - len(rows), 0)), (0, 0)))
     directions = np.linalg.svd(padded, full_matrices=False)[2][:n_bits]
+    # A singular vector's sign is LAPACK's choice, which differs between builds.
+    directions *= np.sign(directions @ rng.standard_normal(rows.shape[1]))[:, None]
     rotation = np.linalg.qr(rng.standard_normal((n_bits, n_bits)))[0]
     return (directions.T @ rotation).astype(rows.dtype)
 

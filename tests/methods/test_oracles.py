@@ -17,7 +17,7 @@ from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.lsh import LSH
 from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.baselines.okh import OKH
-from splh_bench.baselines.sketchhash import SketchHash
+from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.codewords import separated_codewords
 from tests.helpers import clusters, started
 from tests.oracles.pairs import METHODS, oracle_codes, oracle_for
@@ -163,3 +163,10 @@ def test_anchor_ridge_solves_a_kernel_that_is_singular_to_rounding():
     model = AnchorRidge(8, n_anchors=600, ridge=1e-9).fit(X.astype(np.float32), y)
     codes = model.transform(X)
     assert evaluate(codes[:50], codes[50:], y[:50], y[50:]).map > 0.95
+
+
+@pytest.mark.parametrize("method", [SketchHash, ReleasedSketchHash])
+def test_sketchhash_does_not_take_its_signs_from_lapack(method):
+    X, _ = clusters(50, 20, 4)
+    forwards, backwards = (method(12, random_state=0).fit(rows) for rows in (X, X[::-1]))
+    assert np.array_equal(forwards.transform(X), backwards.transform(X))
