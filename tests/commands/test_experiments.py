@@ -129,11 +129,12 @@ def test_times_come_only_from_this_machine_when_it_is_idle(cli, monkeypatch):
     assert "Runs to do: 1" in cli(command).err
 
 
+@pytest.mark.parametrize("scale", [1, 0.015])
 @pytest.mark.parametrize(
     ("own", "all_cores", "busy"), [(10, 10.5, False), (10, 20, True), (5, 5, True)]
 )
-def test_load_is_judged_from_the_clocks(monkeypatch, own, all_cores, busy):
-    clocks = iter([(0, 0, 0), (10, own, all_cores)])
+def test_load_is_judged_from_the_clocks(monkeypatch, own, all_cores, busy, scale):
+    clocks = iter([(0, 0, 0), (10 * scale, own * scale, all_cores * scale)])
     monkeypatch.setattr(machine.LoadWatch, "_clocks", lambda _: next(clocks))
     monkeypatch.setattr(machine.psutil, "cpu_count", lambda: 2)
     assert machine.LoadWatch().was_busy() == busy

@@ -17,7 +17,7 @@ from splh_bench.fingerprint import digest
 
 _PACKAGES = ("splh-bench", "numpy", "scipy", "numba", "scikit-learn")
 _BUSY_SHARE = 0.25
-_CLOCK_TICKS_SECONDS = 0.1  # the system's counters are too coarse to judge less
+_SHORTEST_WATCH_SECONDS = 0.15  # the system counts busy time in ticks of 10 ms
 
 
 @cache
@@ -69,8 +69,10 @@ class LoadWatch:
 
     def was_busy(self) -> bool:
         """Whether others used a quarter of the cores, or this process was kept waiting as much."""
+        while time.perf_counter() < self._start[0] + _SHORTEST_WATCH_SECONDS:
+            pass  # sleeping would count as being kept waiting
         wall, own, busy = (
             now - then for now, then in zip(self._clocks(), self._start, strict=True)
         )
         disturbance = max((busy - own) / (psutil.cpu_count() or 1), wall - own)
-        return disturbance > _BUSY_SHARE * wall + _CLOCK_TICKS_SECONDS
+        return disturbance > _BUSY_SHARE * wall
