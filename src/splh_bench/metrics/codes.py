@@ -23,7 +23,8 @@ def as_bits(codes: ArrayLike, name: str) -> np.ndarray:
     n_clear = array.size - np.count_nonzero(bits)
     if not any(np.count_nonzero(array == clear) == n_clear for clear in (0, -1)):
         raise InputError(
-            f"{name} must hold only booleans, 0/1 or ±1; binarise real values first (codes > 0)"
+            f"{name} must hold only booleans, 0/1 or ±1: binarise real values first (codes > 0),"
+            " and unpack bytes (numpy.unpackbits)"
         )
     return bits
 

@@ -5,6 +5,7 @@ import platform
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -93,7 +94,8 @@ def _warm_up(job: Job) -> None:
         codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
         for options in ({}, {"top_k": 1}, {"ties": "average"}):
             evaluate(codes[:1], codes, labels[:1], labels, threads=1, **options)
-    with FileLock(locks / safe_name(f"{platform.node()}-{method.name}")):
+    # Whether the method diverges is for the real stream to say.
+    with FileLock(locks / safe_name(f"{platform.node()}-{method.name}")), suppress(DivergenceError):
         features, labels = job.data.array("features"), job.data.array("labels")
         model = job.spec.build()
         first = unit_rows(features, np.arange(1), job.data.array("mean"))
