@@ -38,7 +38,7 @@ def assert_is_the_sample(data):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-@pytest.mark.parametrize("names", ["features labels", "X y", "x Y", "pca_feats labels"])
+@pytest.mark.parametrize("names", ["features labels", "X y", "x Y", "pca_feats labels", "fea gnd"])
 def test_known_names_are_found(form, names):
     assert_is_the_sample(load(save(dict(zip(names.split(), (X, Y), strict=True)), form)))
 
@@ -89,6 +89,16 @@ def test_matlabs_sparse_matrices_in_version_7_3_are_read():
         group.attrs["MATLAB_sparse"] = len(X)
         group.update(data=matrix.data, ir=matrix.indices, jc=matrix.indptr)
     assert_is_the_sample(load(path))
+
+
+@pytest.mark.parametrize("form", ["5", "7.3"])
+def test_fields_of_matlab_structs_are_read(form):
+    assert_is_the_sample(load(save({"data": {"X": X, "y": Y, "note": "mine"}}, form)))
+    parts = {"train": {"X": X[:50], "y": Y[:50]}, "test": {"X": X[50:], "y": Y[50:]}}
+    path = save({"d": parts}, form)
+    assert_is_the_sample(load(path, features="d.train.X+d.test.X", labels="d.train.y+d.test.y"))
+    with pytest.raises(InputError, match=r"no known layout.*d\.train\.X \(50, 7\)"):
+        load(path)
 
 
 def test_other_names_can_be_given():

@@ -28,6 +28,15 @@ TEXTS = {
         index=False, header=False
     ),
     "an id column": FRAME.assign(image_id=range(12), file="x.png").to_csv(index=False),
+    "labels first, by an odd name": pd.DataFrame(
+        np.c_[Y, X], columns=["digit", "p0", "p1", "p2", "p3"]
+    ).to_csv(),
+    "names of items and of classes": FRAME.rename(columns={"label": "class_id"})
+    .assign(image_name=[f"{i}.png" for i in range(12)], class_name=NAMES)
+    .to_csv(index=False),
+    "labels under a name like an item's": FRAME[[*"abcd"]]
+    .assign(species_name=NAMES, path=[*"abcdefghijkl"])
+    .to_csv(),
     "one-hot": FRAME[[*"abcd"]].assign(**{f"label_{c}": c == Y for c in range(3)}).to_csv(),
     "tabs": FRAME.to_csv(index=False, sep="\t"),
     "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
@@ -77,6 +86,13 @@ def test_columns_can_be_chosen():
     assert_is_the_sample(read(text, features="?", labels="kind"))
     with pytest.raises(InputError, match="Did you mean 'kind'"):
         read(text, labels="knd")
+
+
+def test_the_column_taken_for_the_labels_is_named(cli):
+    FRAME.rename(columns={"label": "kind"}).to_csv("f.csv", index=False)
+    assert "3 classes from column 'kind';" in cli("dataset=f.csv method=lsh bits=8").err
+    with pytest.raises(InputError, match=r"came from column 'rank'; dataset\.labels=NAME"):
+        read(FRAME.rename(columns={"label": "kind"}).assign(rank=range(12)).to_csv(index=False))
 
 
 def test_a_split_column_names_the_queries():

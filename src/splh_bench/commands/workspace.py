@@ -37,7 +37,10 @@ class Workspace:
         self.results_dir = Path(settings.results_dir).expanduser()
         reuse = Path(settings.reuse).expanduser() if settings.reuse else None
         if reuse and not (reuse / "records").is_dir():
-            raise InputError(f"reuse={reuse} has no folder of records")
+            raise InputError(
+                f"reuse={reuse} has no folder of records."
+                " The published ones are in results/ of a clone of the repository"
+            )
         self.store = RecordStore(self.results_dir, reuse)
         self._described: dict[str, DatasetInfo | MissingDataError] = {}
         self._data: dict[DatasetInfo, Dataset] = {}
@@ -71,9 +74,10 @@ class Workspace:
         lines = []
         for info, protocol in dict.fromkeys((spec.dataset, spec.protocol) for spec in specs):
             size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
-            lines.append(f"{info.label}: {size}; {protocol.describe()}.")
-            n_shared = self._data[info].n_shared_rows if info in self._data else 0
-            if protocol.own_split and n_shared:
+            data = self._data.get(info)
+            origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
+            lines.append(f"{info.label}: {size}{origin}; {protocol.describe()}.")
+            if protocol.own_split and data and (n_shared := data.n_shared_rows):
                 lines.append(
                     f"Warning: {n_shared} queries of {info.label} are also in its database."
                 )

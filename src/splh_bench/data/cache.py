@@ -32,8 +32,8 @@ def load_dataset(config: DatasetConfig, folders: Folders) -> Dataset:
         if not (folder / "facts.json").exists():
             _rebuild(home, folder, config, files)
         facts = json.loads((folder / "facts.json").read_text())
-    n_shared_rows = facts.pop("n_shared_rows")
-    return Dataset(_describe(config, facts), folder, n_shared_rows)
+    of_file = facts.pop("n_shared_rows"), facts.pop("labels_from")
+    return Dataset(_describe(config, facts), folder, *of_file)
 
 
 def _describe(config: DatasetConfig, facts: dict[str, Any]) -> DatasetInfo:
@@ -59,7 +59,7 @@ def _rebuild(home: Path, folder: Path, config: DatasetConfig, files: list[Path])
 
 
 def _convert(samples: Samples, folder: Path) -> dict[str, Any]:
-    labels = _checked_labels(samples.labels)
+    labels = _checked_labels(samples.labels, samples.labels_from)
     is_query = np.zeros(len(labels), bool) if samples.is_query is None else samples.is_query
     content = xxhash.xxh3_64(repr((samples.shape, labels.shape)).encode() + labels.tobytes())
     mean, row_digests = _write_features(samples, folder / "features.npy", content)
@@ -77,22 +77,24 @@ def _convert(samples: Samples, folder: Path) -> dict[str, Any]:
         "multi_hot": labels.ndim == 2,
         "n_own_queries": int(is_query.sum()),
         "n_shared_rows": int(n_shared),
+        "labels_from": samples.labels_from,
     }
 
 
-def _checked_labels(labels: np.ndarray) -> np.ndarray:
+def _checked_labels(labels: np.ndarray, origin: str) -> np.ndarray:
     """Classes numbered by first appearance, so that their names cannot change a result."""
     if is_multi_hot(labels):
         return np.ascontiguousarray(labels)
     numbers = number_classes(labels)
     _, first_rows, sizes = np.unique(numbers, return_index=True, return_counts=True)
+    advice = f"The labels came from {origin}; dataset.labels=NAME takes others"
     if len(sizes) < 2:
-        raise InputError("all its items have one label; name the labels with dataset.labels=NAME")
+        raise InputError(f"all its items have one label. {advice}")
     if sizes.min() < 2:
         label = labels[first_rows[sizes.argmin()]]
         raise InputError(
             f"class '{label.argmax() if label.ndim else label}' has only one item;"
-            " a class needs at least two, a query and one to find"
+            f" a class needs at least two, a query and one to find. {advice}"
         )
     return first_rows.argsort().argsort().astype(np.int32)[numbers]
 

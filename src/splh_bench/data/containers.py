@@ -60,8 +60,7 @@ def open_variables(path: Path) -> Iterator[dict[str, Variable]]:
     elif suffix == ".npy":
         yield {path.stem: _npy(partial(path.open, "rb"))}
     elif suffix == ".mat" and not h5py.is_hdf5(path):
-        listing = scipy.io.whosmat(path)
-        yield {name: Variable(shape, partial(_mat_v5, path, name)) for name, shape, _ in listing}
+        yield _mat_v5(path)
     else:
         with h5py.File(path, "r") as file:
             yield _mat_v73(file) if suffix == ".mat" else _hdf5(file)
@@ -83,8 +82,32 @@ def _npy(opened: Callable[[], Any]) -> Variable:
     return Variable(shape, load)
 
 
-def _mat_v5(path: Path, name: str) -> Any:
-    value = scipy.io.loadmat(path, variable_names=[name])[name]
+def _mat_v5(path: Path) -> dict[str, Variable]:
+    def read(name: str) -> Any:
+        return scipy.io.loadmat(path, variable_names=[name])[name]
+
+    def load(name: str) -> Any:
+        return _matrix_v5(read(name))
+
+    variables = {}
+    for name, shape, kind in scipy.io.whosmat(path):
+        if kind == "struct" and shape == (1, 1):
+            variables |= _fields_v5(name, read(name))
+        else:
+            variables[name] = Variable(shape, partial(load, name))
+    return variables
+
+
+def _fields_v5(name: str, value: Any) -> dict[str, Variable]:
+    if not (value.dtype.names and value.shape == (1, 1)):
+        return {name: Variable(value.shape, partial(_matrix_v5, value))}
+    variables = {}
+    for field in value.dtype.names:
+        variables |= _fields_v5(f"{name}.{field}", value[0, 0][field])
+    return variables
+
+
+def _matrix_v5(value: Any) -> Any:
     if sparse.issparse(value):
         return sparse.csr_array(value)
     if value.dtype == object:  # a cell array of names
@@ -106,11 +129,14 @@ def _hdf5(file: h5py.File) -> dict[str, Variable]:
     return variables
 
 
-def _mat_v73(file: h5py.File) -> dict[str, Variable]:
+def _mat_v73(group: h5py.Group, prefix: str = "") -> dict[str, Variable]:
     """A v7.3 file is HDF5 with the axes reversed."""
     variables = {}
-    for name, item in file.items():
-        if "MATLAB_sparse" in item.attrs:
+    for field, item in group.items():
+        name = prefix + field
+        if isinstance(item, h5py.Group) and item.attrs.get("MATLAB_class") == b"struct":
+            variables |= _mat_v73(item, f"{name}.")
+        elif "MATLAB_sparse" in item.attrs:
             shape = (int(item.attrs["MATLAB_sparse"]), len(item["jc"]) - 1)
             variables[name] = Variable(shape, partial(_sparse_v73, item, shape))
         elif isinstance(item, h5py.Dataset) and item.attrs.get("MATLAB_class") == b"char":

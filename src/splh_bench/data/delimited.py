@@ -18,8 +18,11 @@ from splh_bench.labels import as_labels
 
 MAX_BYTES = 4 << 30
 
-_LABEL_NAMES = ("label", "labels", "class", "target", "category", "y", "label?*")
-_ID_NAME = re.compile(r"|unnamed: \d+|index|(.*[_ ])?id|file_?(name)?|path", re.IGNORECASE)
+_LABEL_NAMES = ("label", "labels", "class", "target", "category", "y",
+                "label[_ ]id", "class[_ ]id", "category[_ ]id", "label?*")  # fmt: skip
+_ID_NAME = re.compile(
+    r"|unnamed: \d+|index|(.*[_ ])?(id|name|path|file)|file(name|path)", re.IGNORECASE
+)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
 _IS_QUERY = {"query": True, "test": True, "database": False, "train": False}
 _LINES_SAMPLED = 200
@@ -40,7 +43,9 @@ def read_delimited(path: Path, features: str | None, labels: str | None) -> Samp
     others = [name for name in table if name not in label_columns and not _ID_NAME.fullmatch(name)]
     columns = _matching(table.drop(columns=label_columns), features) if features else others
     check_size("the features", (len(table), len(columns)))
-    return Samples([_numbers(table[columns])], _labels(table[label_columns]), is_query)
+    first, *more = label_columns
+    origin = f"columns '{first}' to '{more[-1]}'" if more else f"column '{first}'"
+    return Samples([_numbers(table[columns])], _labels(table[label_columns]), is_query, origin)
 
 
 def _parse(text: str) -> pd.DataFrame:
@@ -125,13 +130,16 @@ def _matching(table: pd.DataFrame, pattern: str) -> list[str]:
 
 
 def _find_labels(table: pd.DataFrame) -> list[str]:
-    """Columns with a usual name; else the only column of text; else the last column."""
+    """Columns with a usual name; else the only one of text or without a number; else the last."""
     for pattern in _LABEL_NAMES:
         if names := [name for name in table.columns if fnmatchcase(name.lower(), pattern)]:
             return names
-    usable = [name for name in table.columns if not _ID_NAME.fullmatch(name)]
+    usable = [
+        name for name in table.columns if not (_ID_NAME.fullmatch(name) and table[name].is_unique)
+    ]
     text = [name for name in usable if _as_numbers(table[name]).isna().all()]
-    return text if len(text) == 1 else [table.columns[-1]]
+    unnumbered = [name for name in usable if not re.search(r"\d", name)]
+    return next((names for names in (text, unnumbered) if len(names) == 1), [table.columns[-1]])
 
 
 def _own_split(table: pd.DataFrame) -> np.ndarray | None:

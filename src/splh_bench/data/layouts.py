@@ -1,6 +1,7 @@
 """Finding the features and the labels among a file's variables."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ _LAYOUTS = [
     "features labels",
     "X y",
     "codes labels",
+    "fea gnd",
     "pca_feats labels",
     "trainCNN trainLabels testCNN testLabels",
     "trainMNIST trainLabel testMNIST testLabel",
@@ -40,6 +42,7 @@ class Samples:
     labels: np.ndarray
     is_query: np.ndarray | None = None
     """The file's own split, if it has one."""
+    labels_from: str = "the dataset"
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -80,7 +83,8 @@ def find_samples(
         shapes = ", ".join(f"'{name}' {variables[name].shape}" for pair in pairs for name in pair)
         raise InputError(f"its two parts differ in their number of features or classes: {shapes}")
     is_query = np.repeat([False, True], [len(y) for y in label_parts]) if len(pairs) == 2 else None
-    return Samples(parts, np.concatenate(label_parts), is_query)
+    origin = " and ".join(f"'{label_name}'" for _, label_name in pairs)
+    return Samples(parts, np.concatenate(label_parts), is_query, origin)
 
 
 def check_size(name: str, shape: tuple[int, ...]) -> None:
@@ -103,7 +107,13 @@ def _names(
     for name in wanted[0] + wanted[1]:
         if name not in variables:
             raise unknown_name("variable", name, variables)
-    spelling = {name.lower(): name for name in variables}
+    # A field of a struct or group goes by its own name, unless another has that too.
+    endings = [re.split(r"[./]", name)[-1].lower() for name in variables]
+    spelling = {
+        ending: name
+        for ending, name in zip(endings, variables, strict=True)
+        if endings.count(ending) == 1 or ending == name.lower()
+    }
     for layout in [*_LAYOUTS, "? ? ? ?"]:
         known = [
             name if name in variables else spelling.get(name.lower()) for name in layout.split()
@@ -114,7 +124,7 @@ def _names(
     found = ", ".join(f"{name} {variable.shape}" for name, variable in variables.items())
     raise InputError(
         f"no known layout among its variables: {found or 'there are none'}.\n"
-        "Name them with dataset.features=NAME dataset.labels=NAME"
+        "Name them with dataset.features=NAME dataset.labels=NAME; a+b is a database and queries"
     )
 
 
@@ -157,4 +167,5 @@ def _label_in_last_column(name: str, variable: Variable) -> Samples:
     if matrix.ndim != 2 or matrix.shape[1] < 2:
         raise InputError(f"it holds only '{name}', of shape {matrix.shape}, and no labels")
     role = f"its only variable is '{name}', whose last column must then be the labels"
-    return Samples([matrix[:, :-1]], as_labels(matrix[:, -1], role))
+    labels = as_labels(matrix[:, -1], role)
+    return Samples([matrix[:, :-1]], labels, labels_from=f"the last column of '{name}'")

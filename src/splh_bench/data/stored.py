@@ -16,6 +16,8 @@ class Dataset:
     folder: Path
     n_shared_rows: int
     """How many of the file's own queries are also in its database."""
+    labels_from: str
+    """The file's column or variable that was taken for the labels."""
 
     def array(self, name: str) -> np.ndarray:
         """features (float32, as stored), mean, labels or is_query, mapped read-only."""
