@@ -1,5 +1,13 @@
-# make demo | test | bench | reproduce-table4 … table7 | reproduce-fig3 … fig11 | reproduce-all
-# Each target installs what it needs into $(VENV). docs/running.md explains the variables.
+define HELP
+Each target installs what it needs into $(VENV). docs/running.md has the details.
+
+  make demo                    every table and figure on a small dataset
+  make reproduce-NAME          table4 … table7, fig3 … fig11, all, beyond
+  make test, lint, test-images
+  make bench, bench-full-size
+
+Variables: $(VARIABLES), and ARGS="key=value …" for any other key.
+endef
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -12,18 +20,21 @@ OPTIONS = $(if $(DATASET),"dataset=$$DATASET") $(if $(JOBS),"jobs=$$JOBS") \
 	$(if $(RESULTS_DIR),"results_dir=$$RESULTS_DIR") $(if $(REUSE),"reuse=$$REUSE") \
 	$(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") $(ARGS)
 
+# make would take these keys for variables of its own, and ignore them in silence.
+KEYS := dataset% method% launcher% bits seed anchors split fold ties no_hit train curve jobs \
+	%_dir reuse METHOD BITS SEED
+$(foreach name,$(filter $(KEYS),$(.VARIABLES)),$(if $(filter command,$(origin $(name))),\
+	$(error $(name) is no variable of make. Use $(VARIABLES), or ARGS="key=value …")))
+
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-EXPERIMENTS := $(filter-out _%,$(basename $(notdir $(wildcard conf/experiment/*.yaml))))
-REPRODUCE := $(addprefix reproduce-,$(EXPERIMENTS))
-
-.PHONY: demo install test test-images lint bench bench-full-size $(REPRODUCE)
+.PHONY: demo help install test test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
 
-$(REPRODUCE): reproduce-%: install
+reproduce-%: install
 	@$(BIN)/splh-bench experiment=$* $(OPTIONS)
 
 test: $(VENV)/.with-test
@@ -45,6 +56,9 @@ bench-full-size: $(VENV)/.with-bench
 	$(BIN)/python scripts/bench.py memory mat experiments
 
 install: $(VENV)/.with-core
+
+help:
+	@: $(info $(HELP))
 
 $(VENV)/.with-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \

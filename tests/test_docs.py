@@ -65,6 +65,14 @@ def arguments_from_make(words):
     return shown.splitlines()
 
 
+@pytest.mark.parametrize("key", ["dataset=digits", "method.r=5", "results_dir=x", "BITS=8"])
+def test_make_refuses_a_key_that_it_would_ignore(key):
+    make = ["make", "--dry-run", "-C", ROOT, "reproduce-table6", key]
+    ended = subprocess.run(make, capture_output=True, text=True)
+    assert ended.returncode
+    assert f"{key.partition('=')[0]} is no variable of make" in ended.stderr
+
+
 def scaled_down(arguments):
     """Later keys win: `digits` for a named dataset, and one method, short code and seed."""
     keys = dict(word.partition("=")[::2] for word in arguments)
