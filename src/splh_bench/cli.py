@@ -124,8 +124,19 @@ def _score(arguments: list[str]) -> int:
     config = DatasetConfig(
         features=options.codes, labels=options.labels, samples_in=options.samples_in
     )
-    print(as_text(scoring.score_file(options.file, config, options.top_k, options.queries)))
+    try:
+        print(as_text(scoring.score_file(options.file, config, options.top_k, options.queries)))
+    except InputError as error:
+        raise InputError(_with_score_options(str(error))) from error
     return 0
+
+
+def _with_score_options(advice: str) -> str:
+    """The file readers advise in config keys, which `score` does not take."""
+    options = {"features": "--codes", "labels": "--labels", "samples_in": "--samples-in"}
+    for key, option in options.items():
+        advice = advice.replace(f"dataset.{key}=", f"{option} ")
+    return advice
 
 
 def _extract(arguments: list[str]) -> int:

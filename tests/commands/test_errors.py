@@ -37,6 +37,7 @@ from tests.helpers import clusters, record_files
         ("dataset=file", "needs dataset.path"),
         ("dataset=file dataset.path=nowhere.npz", "nowhere.npz: there is no such file"),
         ("dataset.queries_per_class=500", "smallest class has 174 items"),
+        ("dataset.path=mine.npz", "dataset=digits reads no file"),
         ("dataset.stream=5000", "exceeds its database"),
         ("dataset.own_split=true", "no queries and database of its own"),
         ("method=sketchhash_released bits=64", "at most 50 bits"),

@@ -49,3 +49,21 @@ def test_what_cannot_be_scored_is_named(cli, codes, options, message):
     error = cli("score a.npz", options, status=2).err
     assert error.startswith("Error: a.npz: ")
     assert message in error
+
+
+def test_advice_names_the_commands_own_options(cli):
+    np.savez("a.npz", first=CODES, second=LABELS)
+    assert "with --codes NAME --labels NAME" in cli("score a.npz", status=2).err
+
+
+@pytest.mark.parametrize("multi_hot", [False, True])
+def test_queries_of_a_class_that_the_database_lacks_are_counted(cli, multi_hot):
+    def output(labels):
+        stored = np.c_[np.eye(7)[labels], labels < 2] if multi_hot else labels
+        np.savez("a.npz", codes=CODES, labels=stored)
+        return cli("score a.npz --queries 30").out
+
+    assert "Warning" not in output(LABELS)
+    queries_count_from_one = LABELS + (np.arange(300) < 30)
+    n_lost = np.sum(LABELS[:30] == 5)
+    assert f"Warning: {n_lost} of the queries share no class" in output(queries_count_from_one)

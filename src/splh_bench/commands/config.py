@@ -180,6 +180,8 @@ class Config:
         )
         if config.source == "file" and not (config.path or config.file):
             raise InputError("dataset=file needs dataset.path=YOUR_FILE")
+        if config.path and config.source in ("digits", "synthetic"):
+            raise InputError(f"dataset={name} reads no file: use dataset=file with dataset.path")
         path = config.path and str(Path(config.path).expanduser())
         name = config.name or (Path(path).name if name == "file" and path else name)
         return replace(config, name=name, label=config.label or name, path=path)

@@ -140,7 +140,8 @@ def _list_skipped(workspace: Workspace, parts: list[_Part]) -> None:
         problems = filter(None, (workspace.outcome(request).problem for request in part.requests))
         reasons += [f"{p.status}: {p.reason}" for p in problems if p.status != "impossible"]
         if not part.requests and not reasons:
-            reasons = ["no chosen dataset takes the place of its own."]
+            own = " or ".join(part.experiment.datasets)
+            reasons = [f"It is drawn for {own} or a stand-in, and none of these was chosen."]
         for reason in dict.fromkeys(reasons):
             titles.setdefault(reason, []).append(part.experiment.title)
     if titles:

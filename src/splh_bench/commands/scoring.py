@@ -62,6 +62,21 @@ def score_file(
         notes=[
             "ties=stable ranks equally distant items in the file's order; ties=average takes the"
             " expectation over all orders. no_hit=drop leaves out queries with no relevant item in"
-            " the top K; no_hit=zero counts them as 0. The paper uses stable and drop."
+            " the top K; no_hit=zero counts them as 0. The paper uses stable and drop.",
+            *_warn_of_absent_classes(*task[2:]),
         ],
     )
+
+
+def _warn_of_absent_classes(query_labels: np.ndarray, database_labels: np.ndarray) -> list[str]:
+    """Labels that count from 0 on one side and from 1 on the other still give scores."""
+    if query_labels.ndim == 1:
+        findable = np.isin(query_labels, database_labels)
+    else:
+        findable = query_labels @ database_labels.any(axis=0)
+    if findable.all():
+        return []
+    return [
+        f"Warning: {np.sum(~findable):,} of the queries share no class with any database item."
+        " Are the classes numbered alike on both sides?"
+    ]
