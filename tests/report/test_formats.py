@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -30,6 +31,19 @@ def test_best_is_bold_and_second_is_underlined():
     assert r"B & \textbf{0.900} \\" in as_latex(table())
     assert r"C & \underline{0.500} \\" in as_latex(table())
     assert "| B | **0.900** |\n| C | <ins>0.500</ins> |" in as_markdown(table())
+
+
+@pytest.mark.parametrize(
+    ("title", "caption"),
+    [
+        ("Table VI: mAP on X", "mAP on X"),
+        ("Table VII: seconds", "Seconds"),
+        ("my: table", "my: table"),
+    ],
+)
+def test_latex_numbers_a_table_itself_and_can_refer_to_it(title, caption):
+    text = as_latex(replace(table(), title=title, stem="table6_mnist"))
+    assert f"\\caption{{{caption}}}\n\\label{{tab:table6_mnist}}" in text
 
 
 def test_text_stays_text():
@@ -106,6 +120,21 @@ def test_the_legend_fits_and_covers_no_data(n_panels):
         legend = drawing.legends[0].get_window_extent()
     assert 0 <= legend.x0 < legend.x1 <= drawing.bbox.x1
     assert not any(legend.overlaps(axes.get_window_extent()) for axes in drawing.axes)
+
+
+@pytest.mark.parametrize(
+    ("steps", "labels"),
+    [
+        ([0, 0.001, 0.1, 10], "0 10⁻³ 10⁻¹ 10¹"),
+        ([0.001, 0.003, 0.01], "0.001 0.003 0.01"),
+        ([False, True], "False True"),
+    ],
+)
+def test_an_axis_has_one_notation_and_no_negative_scores(steps, labels):
+    failed = Line("", method_styles(["splh"])["splh"], "data", dict.fromkeys(steps))
+    (axes,) = draw_figure(Figure("", "", [Panel("", "x", "y", [failed], True)])).axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == labels.split()
+    assert axes.get_ylim() == (0, 1)
 
 
 def test_each_method_has_a_style_of_its_own_whatever_its_company():

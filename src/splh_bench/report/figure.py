@@ -14,7 +14,7 @@ from splh_bench.report.results import Estimate
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, RC_PARAMS, Style
 
 _PANEL_INCHES, _TEXT_LINE_INCHES, _LETTER_INCHES, _DPI = 1.85, 0.16, 0.055, 250
-_DECADES = {1e-4: "10⁻⁴", 1e-3: "10⁻³", 1e-2: "10⁻²"}  # short enough for a narrow panel
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass
@@ -124,7 +124,7 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
         else:
             axes.errorbar(places, mean, std, color=line.style.colour)
     if panel.evenly_spaced:
-        labels = [_tick(x) for x in xs]
+        labels = _step_labels(xs)
         crowded = len(xs) * max(map(len, labels)) * _LETTER_INCHES > inches - 0.5
         axes.set_xticks(
             range(len(xs)), labels, **({"rotation": 40, "ha": "right"} if crowded else {})
@@ -133,14 +133,24 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
         n_steps = 4 if max(xs, default=0) >= 1000 else 6  # long labels need more room
         axes.locator_params(axis="x", nbins=n_steps, steps=[1, 2, 4, 5, 10])
         axes.xaxis.set_major_formatter(lambda x, _: _tick(x))
+    if not any(point for line in panel.lines for point in line.points.values()):
+        axes.set_ylim(0, 1)  # matplotlib would show negative scores
     title = textwrap.fill(panel.title, int((inches - 0.3) / _LETTER_INCHES))
     axes.set(title=title, xlabel=panel.x_label, ylabel=panel.y_label)
 
 
+def _step_labels(xs: list[Any]) -> list[str]:
+    """Powers of ten, which are short enough for a narrow panel, if all the steps are such."""
+    powers = {0: "0"} | {
+        float(f"1e{n}"): f"10{str(n).translate(_SUPERSCRIPTS)}" for n in range(-12, 13)
+    }
+    if all(x in powers for x in xs) and any(0 < x < 0.01 for x in xs):
+        return [powers[x] for x in xs]
+    return [_tick(x) for x in xs]
+
+
 def _tick(x: Any) -> str:
-    if isinstance(x, bool) or not isinstance(x, int | float):
-        return str(x)
-    return _DECADES.get(x, f"{x:,g}")
+    return f"{x:,g}" if isinstance(x, int | float) and not isinstance(x, bool) else str(x)
 
 
 def _as_csv(figure: Figure) -> str:

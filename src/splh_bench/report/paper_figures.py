@@ -7,12 +7,11 @@ from typing import Any
 
 from splh_bench.report.figure import Figure, Line, Panel
 from splh_bench.report.results import Estimate, Metric, Results, final, map_auc, precision_auc
-from splh_bench.report.style import method_styles, nth_style
+from splh_bench.report.style import method_styles, nth_style, symbol
 from splh_bench.runs.records import PRECISION_KS, Record
 
 Points = Callable[[Results], dict[Any, Estimate | None]]
 
-_SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "n_t": "nₜ"}
 _IN_DECADES = ("sigma", "lambda1", "lambda2")
 
 
@@ -152,7 +151,7 @@ def sensitivity(results: Results) -> list[Figure]:
         panels.append(
             Panel(
                 f"({letter})",
-                _SYMBOLS.get(name, name),
+                symbol(name),
                 results.map_label,
                 lines,
                 evenly_spaced=name in _IN_DECADES,

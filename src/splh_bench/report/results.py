@@ -75,6 +75,10 @@ class Results:
         return min(problems, key=lambda problem: problem.status != "failed", default=None)
 
     @property
+    def seeds(self) -> list[int]:
+        return sorted(self.by(lambda spec: spec.seed))
+
+    @property
     def method_label(self) -> str:
         return self.spec.method.label
 
@@ -138,8 +142,9 @@ class Results:
 
     def protocol_note(self) -> str:
         """For the runs on one dataset."""
-        seeds = ", ".join(map(str, sorted(self.by(lambda spec: spec.seed))))
-        return f"Means over seeds {seeds}; {self.spec.protocol.describe()}."
+        seeds = ", ".join(map(str, self.seeds))
+        of_seeds = f"Means over seeds {seeds}" if len(self.seeds) > 1 else f"Seed {seeds} alone"
+        return f"{of_seeds}; {self.spec.protocol.describe()}."
 
 
 def _without_seed_and_fold(spec: RunSpec) -> RunSpec:

@@ -62,6 +62,7 @@ _OTHERS = [
     for marker in "*x+12"
     for colour in ("#CC3311", "#0077BB", "#EE3377", "#009988")
 ]
+_SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "eta": "η", "n_t": "nₜ"}
 
 
 def method_styles(names: Iterable[str]) -> dict[str, Style]:
@@ -78,6 +79,11 @@ def method_styles(names: Iterable[str]) -> dict[str, Style]:
                 (style for style in choices if style not in styles.values()), choices[0]
             )
     return styles
+
+
+def symbol(parameter: str) -> str:
+    """A parameter as the paper prints it."""
+    return _SYMBOLS.get(parameter, parameter)
 
 
 def nth_style(index: int) -> Style:

@@ -14,7 +14,7 @@ from splh_bench.report.figure import Figure, Line, Panel, write_figure
 from splh_bench.report.outputs import Output
 from splh_bench.report.results import Results, final
 from splh_bench.report.runs_csv import settings_of
-from splh_bench.report.style import method_styles, nth_style
+from splh_bench.report.style import method_styles, nth_style, symbol
 from splh_bench.report.table import Cell, Table, mean_cell, number
 
 _SCORES = ("map", "precision_h2", "train_seconds")
@@ -60,7 +60,7 @@ def _describe(runs: Results, keys: Iterable[str]) -> str:
     return ", ".join(
         _shown(runs, key)
         if key in ("dataset", "method")
-        else f"{key.removeprefix('method.')} = {_shown(runs, key)}"
+        else f"{symbol(key.removeprefix('method.'))} = {_shown(runs, key)}"
         for key in keys
     )
 
@@ -139,19 +139,23 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
         panels.append(
             Panel(
                 _describe(of_panel, panel_keys),
-                x_key.removeprefix("method."),
+                symbol(x_key.removeprefix("method.")),
                 of_panel.map_label,
                 lines,
                 not _suit_a_scale(list(lines[0].points)),
             )
         )
     heading = _describe(results, (key for key in ("dataset", "method", "bits") if key not in keys))
-    footer = (
-        "Some runs failed or are missing."
-        if any(o.problem and o.problem.status != "impossible" for o in results.outcomes)
-        else ""
-    )
-    return Figure(f"{results.map_label} against {x_key}", stem, panels, heading, footer)
+    return Figure(f"{results.map_label} against {x_key}", stem, panels, heading, _footer(results))
+
+
+def _footer(results: Results) -> str:
+    """A sweep's plot has no report around it to explain it."""
+    n_seeds = len(results.seeds)
+    spread = f"Mean ± standard deviation over {n_seeds} seeds." if n_seeds > 1 else "One seed."
+    if any(o.problem and o.problem.status != "impossible" for o in results.outcomes):
+        return f"{spread} Some runs failed or are missing."
+    return spread
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:

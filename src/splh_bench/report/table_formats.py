@@ -95,7 +95,8 @@ def as_latex(table: Table) -> str:
     lines = [
         r"\begin{table*}[tp]",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{latex(table.title)}}}",
+        rf"\caption{{{latex(_caption(table.title))}}}",
+        *[rf"\label{{tab:{table.stem}}}"] * bool(table.stem),
         rf"\begin{{tabular}}{{{_latex_columns(table)}}}",
         r"\toprule",
         *_latex_groups(table),
@@ -110,6 +111,12 @@ def as_latex(table: Table) -> str:
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _caption(title: str) -> str:
+    """LaTeX numbers tables itself, so the paper's number goes."""
+    text = re.sub(r"^Table [IVX]+: ", "", title)
+    return text if text == title or text.startswith("mAP") else text[0].upper() + text[1:]
 
 
 def _latex_columns(table: Table) -> str:
