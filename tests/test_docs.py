@@ -32,8 +32,10 @@ COMMANDS = sorted(
 
 
 @pytest.fixture(autouse=True)
-def checkout():
+def checkout(monkeypatch):
     """The folders and files that the docs speak of."""
+    for name in ("MAKEFLAGS", "ARGS"):  # those of `make test`, which are meant for pytest
+        monkeypatch.delenv(name, raising=False)
     for folder in ("examples", "results"):
         Path(folder).symlink_to(ROOT / folder)
     X, y = clusters(400, 16, 8)
