@@ -89,7 +89,7 @@ def _mat_v5(path: Path) -> dict[str, Variable]:
     def load(name: str) -> Any:
         return _matrix_v5(read(name))
 
-    variables = {}
+    variables: dict[str, Variable] = {}
     for name, shape, kind in scipy.io.whosmat(path):
         if kind == "struct" and shape == (1, 1):
             variables |= _fields_v5(name, read(name))
@@ -101,7 +101,7 @@ def _mat_v5(path: Path) -> dict[str, Variable]:
 def _fields_v5(name: str, value: Any) -> dict[str, Variable]:
     if not (value.dtype.names and value.shape == (1, 1)):
         return {name: Variable(value.shape, partial(_matrix_v5, value))}
-    variables = {}
+    variables: dict[str, Variable] = {}
     for field in value.dtype.names:
         variables |= _fields_v5(f"{name}.{field}", value[0, 0][field])
     return variables
@@ -116,7 +116,7 @@ def _matrix_v5(value: Any) -> Any:
 
 
 def _hdf5(file: h5py.File) -> dict[str, Variable]:
-    variables = {}
+    variables: dict[str, Variable] = {}
 
     def add(name: str, item: Any) -> None:
         if isinstance(item, h5py.Dataset) and item.shape:
@@ -131,7 +131,7 @@ def _hdf5(file: h5py.File) -> dict[str, Variable]:
 
 def _mat_v73(group: h5py.Group, prefix: str = "") -> dict[str, Variable]:
     """A v7.3 file is HDF5 with the axes reversed."""
-    variables = {}
+    variables: dict[str, Variable] = {}
     for field, item in group.items():
         name = prefix + field
         if isinstance(item, h5py.Group) and item.attrs.get("MATLAB_class") == b"struct":
