@@ -57,6 +57,10 @@ class Workspace:
             raise found
         return found
 
+    def data(self, info: DatasetInfo) -> Dataset:
+        """The arrays of a dataset that `describe` has made ready."""
+        return self._data[info]
+
     def _load(self, config: DatasetConfig) -> DatasetInfo:
         if self.settings.train:
             data = load_dataset(config, self.folders)

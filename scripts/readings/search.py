@@ -1,0 +1,251 @@
+"""Search the readings of SPLH or OKH for the one nearest to the paper's numbers.
+
+Matching those numbers is the purpose here. So all scores are on the validation split, at seeds that
+no table uses, and Precision@H2 is never looked at: it is left to test the winner.
+
+Each round crosses the survivors with more switches, scores them on its cells, and keeps the
+nearest. `python scripts/readings/search.py splh results/readings` writes every score to a CSV file.
+"""
+
+import argparse
+import itertools
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+from open_okh import OpenOKH, kernel_features
+from open_splh import OpenSPLH
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from splh_bench import OnlineHasher, evaluate
+from splh_bench.commands.config import Config
+from splh_bench.commands.planning import plan
+from splh_bench.commands.workspace import Workspace
+from splh_bench.data.scaling import mean_of, unit_rows
+from splh_bench.data.splits import make_split
+from splh_bench.errors import DivergenceError
+from splh_bench.files import write_text
+from splh_bench.report import paper
+from splh_bench.report.escaping import csv_text
+
+Reading = dict[str, Any]
+
+DATASETS = {"mnist": "mnist", "cifar10": "cifar10_vgg16"}
+SEEDS = (100, 101, 102)
+_STREAM, _QUERIES, _EVERY_NTH_ITEM = 20_000, 1000, 8
+
+
+class Cell(NamedTuple):
+    """One of the paper's mAP figures."""
+
+    dataset: str
+    bits: int
+    without: str = ""
+    """The parameter that an ablation sets to 0."""
+
+    def __str__(self) -> str:
+        return "_".join(map(str, filter(None, self._replace(dataset=DATASETS[self.dataset]))))
+
+
+def cells(*lengths: int) -> list[Cell]:
+    return [Cell(dataset, bits) for dataset in DATASETS for bits in lengths]
+
+
+ABLATIONS = [Cell(dataset, 32, name) for dataset in DATASETS for name in ("lambda1", "lambda2")]
+
+
+@dataclass
+class Round:
+    cells: list[Cell]
+    keep: int
+    """So many survive by the tables alone, and as many by the tables and the ablations."""
+    switches: dict[str, list[Any]] = field(default_factory=dict)
+    eta_times: tuple[float, ...] = ()
+    n_seeds: int = 1
+
+    def cross(self, survivors: list[Reading]) -> list[Reading]:
+        readings = [
+            reading | dict(zip(self.switches, values, strict=True))
+            for reading in survivors
+            for values in itertools.product(*self.switches.values())
+        ]
+        if self.eta_times:
+            readings = [
+                reading | {"eta": round(reading["eta"] * factor, 4)}
+                for reading in readings
+                for factor in self.eta_times
+            ]
+        return list({repr(reading): reading for reading in readings}.values())
+
+
+@dataclass
+class Family:
+    method: type[OnlineHasher]
+    rounds: list[Round]
+    features: Callable[[np.ndarray], np.ndarray] = np.asarray
+
+
+FAMILIES = {
+    "splh": Family(
+        OpenSPLH,
+        [
+            Round(
+                [Cell("mnist", 32)],
+                keep=120,
+                switches={
+                    "start_W": ["normal", "unit columns"],
+                    "pairs": [
+                        "each once",
+                        "both ways",
+                        "as many of each kind",
+                        "one of each kind",
+                        "neighbours",
+                    ],
+                    "residual": ["Eq. 7", "Eq. 27 with k", "Eq. 27"],
+                    "weights": ["Eq. 8", "Eq. 24"],
+                    "labels": ["signs", "indicators"],
+                    "eta": [0.02, 0.06, 0.2, 0.6, 2.0],
+                },
+            ),
+            Round([*cells(32), *ABLATIONS], keep=4),
+            Round(
+                [*cells(32), *ABLATIONS],
+                keep=4,
+                switches={
+                    "start_B": ["labels", "hash", "carried"],
+                    "start_V": ["labels", "carried"],
+                    "order": ["in turn", "at once"],
+                },
+            ),
+            Round(
+                cells(8, 32, 128),
+                keep=8,
+                switches={"eta_falls_as": [0.0, 0.5, 1.0]},
+                eta_times=(0.5, 1.0, 1.5),
+            ),
+            Round([*cells(*paper.BITS), *ABLATIONS], keep=1, n_seeds=3),
+        ],
+    ),
+    "okh": Family(
+        OpenOKH,
+        [
+            Round(
+                cells(8, 128),
+                keep=12,
+                switches={
+                    "similar_within": ["0", "αk", "(1−α)k"],
+                    "dissimilar_beyond": ["αk", "(1−α)k"],
+                    "bits_flipped": ["⌈R⌉", "⌊R⌋"],
+                    "flips": ["weakest", "strongest"],
+                    "strength": ["smaller", "larger"],
+                    "codes": ["±1", "0/1"],
+                },
+            ),
+            Round(
+                cells(*paper.BITS),
+                keep=8,
+                switches={"loss": ["√R", "R"], "step": ["PA-I", "PA-II"]},
+            ),
+            Round(cells(*paper.BITS), keep=1, n_seeds=3),
+        ],
+        kernel_features,
+    ),
+}
+
+
+def save_validation_split(family: Family, dataset: str, seed: int, folder: Path) -> None:
+    """The stream, the validation queries and a part of the database, in that order."""
+    workspace = Workspace(Config(), {})
+    (spec,) = plan(workspace, DATASETS[dataset], {"split": ["validation"]})
+    data = workspace.data(spec.dataset)
+    features, labels = data.array("features"), data.array("labels")
+    split = make_split(labels, data.array("is_query"), spec.protocol, seed)
+    rows = np.concatenate([split.stream, split.queries, split.database[::_EVERY_NTH_ITEM]])
+    X = family.features(unit_rows(features, rows, mean_of(features, split.stream)))
+    joblib.dump((X, labels[rows]), folder / f"{dataset}-{seed}")
+
+
+def validation_map(model: OnlineHasher, file: Path) -> float:
+    """0 if the method diverges."""
+    X, y = map(np.asarray, joblib.load(file, mmap_mode="r"))
+    with threadpool_limits(1):
+        try:
+            codes = model.fit(X[:_STREAM], y[:_STREAM]).transform(X[_STREAM:])
+        except DivergenceError:
+            return 0.0
+    parts = (*np.split(codes, [_QUERIES]), *np.split(y[_STREAM:], [_QUERIES]))
+    return evaluate(*parts, threads=1).map
+
+
+def search(name: str, family: Family, folder: Path) -> list[dict[str, Any]]:
+    """A row for each reading in each round, the nearest first."""
+    known: dict[str, float] = {}
+    survivors: list[Reading] = [{}]
+    rows = []
+    for number, this in enumerate(family.rounds, start=1):
+        readings = this.cross(survivors)
+        runs = [
+            (
+                family.method(cell.bits, random_state=seed, **reading).set_params(
+                    **({cell.without: 0.0} if cell.without else {})
+                ),
+                folder / f"{cell.dataset}-{seed}",
+            )
+            for reading in readings
+            for cell in this.cells
+            for seed in SEEDS[: this.n_seeds]
+        ]
+        keys = [repr((model.get_params(), file)) for model, file in runs]
+        new = {key: run for key, run in zip(keys, runs, strict=True) if key not in known}
+        jobs = (joblib.delayed(validation_map)(*run) for run in new.values())
+        done = joblib.Parallel(-1, return_as="generator")(jobs)
+        known.update(zip(new, tqdm(done, f"Round {number}", len(new), disable=None), strict=True))
+        scores = np.reshape([known[key] for key in keys], (len(readings), -1, this.n_seeds))
+        means = scores.mean(axis=2)
+        gaps = np.abs(means - [_published(name, cell) for cell in this.cells])
+        in_tables = gaps[:, [not cell.without for cell in this.cells]]
+        orders = [np.argsort(part.mean(axis=1), kind="stable") for part in (in_tables, gaps)]
+        kept = {index for order in orders for index in order[: this.keep]}
+        survivors = [readings[index] for index in sorted(kept)]
+        rows += [
+            {
+                "round": number,
+                **readings[index],
+                "mean_gap": round(in_tables[index].mean(), 4),
+                "largest_gap": round(in_tables[index].max(), 4),
+                "mean_gap_with_ablations": round(gaps[index].mean(), 4),
+                **dict(zip(map(str, this.cells), means[index].round(4).tolist(), strict=True)),
+            }
+            for index in orders[0]
+        ]
+        print(f"Round {number}, the nearest of {len(readings)}: {rows[-len(readings)]}", flush=True)
+    return rows
+
+
+def _published(method: str, cell: Cell) -> float:
+    row = f"{method}_{cell.without}_0" if cell.without else method
+    return float(paper.value(cell.dataset, row, cell.bits, "map") or "nan")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("method", choices=FAMILIES)
+    parser.add_argument("output", type=Path, help="the folder to write METHOD.csv to")
+    options = parser.parse_args()
+    family = FAMILIES[options.method]
+    with tempfile.TemporaryDirectory() as folder:
+        for dataset, seed in itertools.product(DATASETS, SEEDS):
+            save_validation_split(family, dataset, seed, Path(folder))
+        rows = search(options.method, family, Path(folder))
+    header = list({name: None for row in reversed(rows) for name in row})
+    text = csv_text(header, ([row.get(name) for name in header] for row in rows))
+    write_text(options.output / f"{options.method}.csv", text)
+
+
+if __name__ == "__main__":
+    main()
