@@ -2,11 +2,13 @@ define HELP
 Each target installs what it needs into $(VENV). docs/running.md has the details.
 
   make demo                    every table and figure on a small dataset
-  make reproduce-NAME          table4 … table7, fig3 … fig11, all, beyond
-  make test, lint, test-images
+  make reproduce-NAME          table4 … table7, fig3 … fig11, claims, all, beyond
+  make extract ARGS="…"        features from images
+  make test, test-slow, test-images, lint
   make bench, bench-full-size
+  make relock, publish         keep the records in results/ valid, or make them again
 
-Variables: $(VARIABLES), and ARGS="key=value …" for any other key.
+demo and reproduce-NAME take any key=value of splh-bench, and $(VARIABLES).
 endef
 
 PYTHON ?= python3
@@ -18,18 +20,25 @@ VARIABLES := DATASET JOBS RESULTS_DIR CONFIG_DIR REUSE
 $(foreach name,$(VARIABLES),$(eval override export $(name) := $$(value $(name))))
 OPTIONS = $(if $(DATASET),"dataset=$$DATASET") $(if $(JOBS),"jobs=$$JOBS") \
 	$(if $(RESULTS_DIR),"results_dir=$$RESULTS_DIR") $(if $(REUSE),"reuse=$$REUSE") \
-	$(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") $(ARGS)
+	$(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") $(KEY_OPTIONS) $(ARGS)
 
-# make would take these keys for variables of its own, and ignore them in silence.
-KEYS := dataset% method% launcher% bits seed anchors split fold ties no_hit train curve jobs \
-	%_dir reuse METHOD BITS SEED
-$(foreach name,$(filter $(KEYS),$(.VARIABLES)),$(if $(filter command,$(origin $(name))),\
-	$(error $(name) is no variable of make. Use $(VARIABLES), or ARGS="key=value …")))
+# Whatever is typed in small letters is a key of splh-bench, so its advice works here as it stands.
+TYPED := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+STARTS := + a b c d e f g h i j k l m n o p q r s t u v w x y z
+KEYS := $(sort $(filter-out %_proxy,$(filter $(addsuffix %,$(STARTS)),$(TYPED))))
+KEY_OPTIONS = $(foreach name,$(KEYS),'$(subst ','\'',$(name)=$(value $(name)))')
+unexport $(KEYS) MAKEFLAGS
+MAKEOVERRIDES :=
+
+# make itself would ignore these in silence.
+IGNORED := $(filter METHOD BITS SEED SPLIT SCORE,$(TYPED)) \
+	$(if $(filter demo reproduce-%,$(or $(MAKECMDGOALS),demo)),,$(KEYS))
+$(foreach name,$(IGNORED),$(error $(name) is no variable of make here. See make help))
 
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo help install test test-images lint bench bench-full-size
+.PHONY: demo extract help install relock publish test test-slow test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
@@ -37,8 +46,24 @@ demo: install
 reproduce-%: install
 	@$(BIN)/splh-bench experiment=$* $(OPTIONS)
 
+extract: $(VENV)/.with-images
+	@$(BIN)/splh-bench extract $(ARGS)
+
+relock: install
+	@$(BIN)/python scripts/relock.py $(ARGS)
+
+publish: install
+	@for name in claims beyond all; do \
+		$(BIN)/splh-bench experiment=$$name results_dir=results || exit; done
+	@$(BIN)/python scripts/pack_records.py results
+
+PYTEST = $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal
+
 test: $(VENV)/.with-test
-	$(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal $(ARGS)
+	$(PYTEST) -m 'not slow and not images' $(ARGS)
+
+test-slow: $(VENV)/.with-test
+	$(PYTEST) -m slow $(ARGS)
 
 test-images: $(VENV)/.with-test $(VENV)/.with-images
 	$(BIN)/pytest -m images $(ARGS)

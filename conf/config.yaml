@@ -1,6 +1,8 @@
 defaults:
   - dataset: mnist
   - method: splh
+  - split: test
+  - score: null
   - launcher: local
   - experiment: null
   - _self_
@@ -8,8 +10,7 @@ defaults:
 bits: 32
 seed: 0
 anchors: null  # N gives any method Gaussian features on N anchors; 0 takes a method's own away
-split: test  # test, validation, unseen or by_class
-fold: 0  # 0 to 3, for split=unseen
+fold: 0  # for a split that has folds, such as unseen
 ties: stable  # or average
 no_hit: drop  # or zero
 

@@ -1,4 +1,5 @@
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,7 +7,9 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from splh_bench import fingerprint, plugins
 from splh_bench.cli import main
+from splh_bench.runs import code
 from tests.helpers import clusters, read_csv
 
 pytest_plugins = ["tests.images"]
@@ -18,12 +21,20 @@ _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
 def isolated(tmp_path, monkeypatch):
     """Each test has its own folders and one BLAS thread, and may download nothing."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("SPLH_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("SPLH_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("SPLH_OFFLINE", "1")
     (tmp_path / "data").mkdir()
+    imported = set(sys.modules)
     with threadpool_limits(1):
         yield
+    # The next test may have a plug-in of the same name.
+    for name in sorted(sys.modules.keys() - imported, reverse=True):
+        if str(tmp_path) in repr(getattr(sys.modules[name], "__spec__", None)):
+            del sys.modules[name]
+            for cached in (fingerprint.code_digest, plugins.modules_of, code._digest_of):
+                cached.cache_clear()
 
 
 @pytest.fixture

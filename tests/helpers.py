@@ -1,5 +1,9 @@
 import csv
+import os
+import subprocess
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import hdf5storage
@@ -8,6 +12,8 @@ import scipy.io
 
 from splh_bench.data.cache import load_dataset
 from splh_bench.data.description import DatasetConfig, Folders
+from splh_bench.protocol.rules import Protocol
+from splh_bench.protocol.split import Split, draw_rows
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -52,7 +58,31 @@ def save_mat(path, variables, version):
 
 def load(path, **options):
     config = DatasetConfig(name="own", label="own", path=str(path), **options)
-    return load_dataset(config, Folders(Path("data"), Path("cache")))
+    with ExitStack() as in_use:
+        return load_dataset(config, Folders(Path("data"), Path("cache")), in_use)
+
+
+def rows_of(labels, seed=0, split=None, is_query=None, **protocol):
+    """The rows of a split, under the protocol of `digits` unless told otherwise."""
+    usual = Protocol(20, 1500, 250, None, False, "test", 0, "stable", "drop")
+    return draw_rows(split or Split(), labels, is_query, replace(usual, **protocol), seed)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text + "\n", encoding="utf-8")
+
+
+def through_make(*words):
+    """The arguments that `make` gives splh-bench."""
+    write({"bin/splh-bench": '#!/bin/sh\nprintf "%s\\n" "$@"'})
+    Path("bin/splh-bench").chmod(0o755)
+    installed = "-o", "install", "-o", ".venv/.with-images", f"BIN={Path('bin').resolve()}"
+    command = ["make", "-s", "-C", ROOT, *installed, *words]
+    return subprocess.check_output(
+        command, text=True, env={"PATH": os.environ["PATH"]}
+    ).splitlines()
 
 
 def record_files(results_dir="outputs"):

@@ -35,14 +35,18 @@ def network(monkeypatch):
     class Thumbnails:
         seen, stop_at = [], None
 
-        def __init__(self, name, device, preprocessing):
-            self.preprocessing, self.versions = preprocessing, {}
+        fastest = "bfloat16"
 
-        def features(self, read, indices):
+        def __init__(self, name, device, precision, preprocessing):
+            self.preprocessing, self.versions = preprocessing, {}
+            self.precision = self.fastest if precision == "auto" else precision
+
+        def features(self, read, indices, exact=False):
             if self.stop_at in indices:
                 raise KeyboardInterrupt
             self.seen.extend(indices)
-            return np.stack([thumbnail(read(index)) for index in indices])
+            features = np.stack([thumbnail(read(index)) for index in indices])
+            return features if exact or self.precision == "float32" else features // 32 * 32
 
     monkeypatch.setattr(extraction, "Network", Thumbnails)
     monkeypatch.setattr(extraction, "SHARD_IMAGES", 10)

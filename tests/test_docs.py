@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from splh_bench.commands.config import Config
-from tests.helpers import ROOT, clusters, save_mat
+from tests.helpers import ROOT, clusters, save_mat, through_make
 
 PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -57,22 +57,10 @@ def checkout(monkeypatch):
 
 def arguments_from_make(words):
     """What the target passes to splh-bench; None if it runs something else."""
-    make = ["make", "-s", "-C", ROOT, *words]
     if words[0] != "demo" and not words[0].startswith("reproduce-"):
-        subprocess.run([*make, "--dry-run"], check=True)
+        subprocess.run(["make", "-s", "-C", ROOT, "--dry-run", *words], check=True)
         return None
-    Path("splh-bench").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
-    Path("splh-bench").chmod(0o755)
-    shown = subprocess.check_output([*make, "-o", "install", f"BIN={Path.cwd()}"], text=True)
-    return shown.splitlines()
-
-
-@pytest.mark.parametrize("key", ["dataset=digits", "method.r=5", "results_dir=x", "BITS=8"])
-def test_make_refuses_a_key_that_it_would_ignore(key):
-    make = ["make", "--dry-run", "-C", ROOT, "reproduce-table6", key]
-    ended = subprocess.run(make, capture_output=True, text=True)
-    assert ended.returncode
-    assert f"{key.partition('=')[0]} is no variable of make" in ended.stderr
+    return through_make(*words)
 
 
 def scaled_down(arguments):

@@ -1,7 +1,6 @@
 """The package as users install and extend it."""
 
 import ast
-import os
 import shutil
 import subprocess
 import sys
@@ -32,6 +31,19 @@ def test_the_core_reaches_baselines_only_through_configs():
     assert not [line for line in imports if "baselines" in line]
 
 
+def test_the_report_names_no_method_or_dataset():
+    names = {path.stem for group in ("method", "dataset") for path in ROOT.glob(f"conf/{group}/*")}
+    texts = {
+        node.value
+        for path in ROOT.glob("src/splh_bench/report/*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant)
+    }
+    assert len(texts) > 100
+    assert not texts & names
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_outside_the_checkout(origin, monkeypatch):
     source = Path("source").resolve()
@@ -71,30 +83,6 @@ def test_an_installed_copy_runs_outside_the_checkout(origin, monkeypatch):
     assert list(installed.rglob("*.nbi")), "the kernels were not compiled from the installed copy"
     splh, lsh = read_csv("outputs/tables/table6_digits.csv")
     assert float(splh["map_16"]) > float(lsh["map_16"])
-
-
-def test_make_passes_any_path_as_text():
-    Path("bin").mkdir()
-    Path("bin/splh-bench").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
-    Path("bin/splh-bench").chmod(0o755)
-    path = 'it\'s "$(touch ran)" `id` é, (1).npz'
-    shown = run(
-        "make",
-        "-s",
-        "-f",
-        ROOT / "Makefile",
-        "-o",
-        "install",
-        "VENV=.",
-        "-C",
-        ROOT,
-        f"BIN={Path('bin').resolve()}",
-        "reproduce-fig5",
-        f"DATASET={path}",
-        "JOBS=2",
-        env={"PATH": os.environ["PATH"]},
-    )
-    assert shown.splitlines() == ["experiment=fig5", f"dataset={path}", "jobs=2"]
 
 
 def test_a_method_from_outside_joins_tables_and_figures_without_rerunning_the_rest(cli):

@@ -2,9 +2,10 @@ defaults: [_ten_classes, _self_]
 
 label: CIFAR-10
 kind: paper
+qualifier: the authors' features
 role: cifar10
 file: CIFAR10_VGG16_fc7.mat
 url: https://drive.google.com/uc?id=1uygdJYU5Lnd-Pj6l84_IE_e_6DYgybtF
 shape: [60000, 4096]
 samples_in: rows
-if_missing: Or use dataset=cifar10_vgg16, which is rebuilt from the images, or dataset=cifar10_synthetic for timing.
+if_missing: Or use features that are rebuilt from the images, with dataset=cifar10_vgg16

@@ -6,4 +6,4 @@ file: Places205_AlexNet_fc7_PCA128.mat
 url: https://drive.google.com/uc?id=1EhE1EbSJyrzNGo-74HyUGls0JrDDuq7c
 shape: [2448872, 128]
 samples_in: rows
-if_missing: Or use the stand-in dataset=cifar100_resnet18, or dataset=places205_synthetic for timing.
+if_missing: Or use the stand-in, with dataset=cifar100_resnet18

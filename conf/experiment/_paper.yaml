@@ -1,4 +1,6 @@
+defaults: [_rebuilt, _self_]
+
 grid:
-  method: [okh, sketchhash_released, sketchhash, adapthash, osh_released, osh, mihash, hcoh, bsodh, splh]
+  method: [okh, sketchhash_released, sketchhash, adapthash, osh_released, osh, mihash, hcoh, bsodh, splh_fitted]
   bits: [8, 16, 32, 48, 64, 128]
   seed: [0, 1, 2]

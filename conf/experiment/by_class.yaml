@@ -1,7 +1,7 @@
 defaults: [_beyond, _self_]
 
 title: Classes in turn
-draw: forgetting
+draw: splh_bench.paper.beyond.forgetting
 curve: true
 grid:
   split: by_class

@@ -1,4 +1,4 @@
 defaults: [_paper, _datasets, _self_]
 
 title: Fig. 11
-draw: precision_auc
+draw: splh_bench.paper.figures.precision_areas

@@ -1,6 +1,6 @@
 defaults: [_paper, _self_]
 
 title: Fig. 5
-draw: learning_curves
+draw: splh_bench.report.curves.learning_curves
 datasets: [mnist]
 curve: true

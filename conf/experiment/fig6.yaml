@@ -1,5 +1,5 @@
 defaults: [_paper, _datasets, _self_]
 
 title: Fig. 6
-draw: learning_auc
+draw: splh_bench.paper.figures.learning_areas
 curve: true

@@ -1,10 +1,11 @@
-defaults: [_datasets, _self_]
+defaults: [_datasets, _rebuilt, _self_]
 
 title: Fig. 9
-draw: sensitivity
+draw: splh_bench.paper.figures.sensitivity
 own_methods: false
+alternatives: {splh: splh_fitted}
 grid:
-  method: [splh]
+  method: [splh_fitted]
   bits: [32]
   seed: [0, 1, 2]
 variants:  # each is named after the parameter that it varies

@@ -1,5 +1,5 @@
 defaults: [_paper, _self_]
 
 title: Table V
-draw: scores
+draw: splh_bench.paper.tables.scores
 datasets: [places205]

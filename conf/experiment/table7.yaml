@@ -1,7 +1,7 @@
 defaults: [_paper, _datasets, _self_]
 
 title: Table VII
-draw: times
+draw: splh_bench.paper.tables.times
 timed: true
 grid:
   bits: [32]

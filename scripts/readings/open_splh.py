@@ -46,7 +46,7 @@ class OpenSPLH(SPLH):
         self.W_ -= X.T @ (step * gradient * (1 - F * F))
 
     def _link(self, L: np.ndarray, F: np.ndarray) -> np.ndarray:
-        C, U, LC = self.C_, self.U_, L @ self.C_
+        U, LC = self.U_, L @ self.C_
         V = {"labels": LC, "carried": self.V_[: len(L)]}[self.start_V]
         start = {"labels": LC @ U.T, "hash": F, "carried": self.B_[: len(L)]}[self.start_B]
         self.B_ = B = update_codes(sign(start).astype(float), LC, U, V, F)

@@ -26,11 +26,11 @@ from splh_bench import OnlineHasher, evaluate
 from splh_bench.commands.config import Config
 from splh_bench.commands.planning import plan
 from splh_bench.commands.workspace import Workspace
-from splh_bench.data.scaling import mean_of, unit_rows
-from splh_bench.data.splits import make_split
+from splh_bench.data.stored import mean_of
 from splh_bench.errors import DivergenceError
 from splh_bench.files import write_text
-from splh_bench.report import paper
+from splh_bench.paper import numbers
+from splh_bench.protocol.centring import unit_rows
 from splh_bench.report.escaping import csv_text
 
 Reading = dict[str, Any]
@@ -67,6 +67,8 @@ class Round:
     switches: dict[str, list[Any]] = field(default_factory=dict)
     eta_times: tuple[float, ...] = ()
     n_seeds: int = 1
+    also: list[Reading] = field(default_factory=list)
+    """Scored for comparison. The empty reading of OKH is `method=okh`."""
 
     def cross(self, survivors: list[Reading]) -> list[Reading]:
         readings = [
@@ -80,7 +82,7 @@ class Round:
                 for reading in readings
                 for factor in self.eta_times
             ]
-        return list({repr(reading): reading for reading in readings}.values())
+        return list({repr(reading): reading for reading in readings + self.also}.values())
 
 
 @dataclass
@@ -89,6 +91,16 @@ class Family:
     rounds: list[Round]
     features: Callable[[np.ndarray], np.ndarray] = np.asarray
 
+
+_OKH_CHOICE_OF_BITS = {
+    "similar_within": ["0", "αk", "(1−α)k"],
+    "dissimilar_beyond": ["αk", "(1−α)k"],
+    "bits_flipped": ["⌈R⌉", "⌊R⌋"],
+    "flips": ["weakest", "strongest"],
+    "strength": ["smaller", "larger"],
+    "codes": ["±1", "0/1"],
+}
+_OKH_SIZE_OF_STEP = {"loss": ["√R", "R"], "step": ["PA-I", "PA-II"]}
 
 FAMILIES = {
     "splh": Family(
@@ -128,30 +140,25 @@ FAMILIES = {
                 switches={"eta_falls_as": [0.0, 0.5, 1.0]},
                 eta_times=(0.5, 1.0, 1.5),
             ),
-            Round([*cells(*paper.BITS), *ABLATIONS], keep=1, n_seeds=3),
+            Round([*cells(*numbers.BITS), *ABLATIONS], keep=1, n_seeds=3),
         ],
     ),
+    # OKH's scores are so erratic that what survives depends on the cells. Hence two ways.
     "okh": Family(
         OpenOKH,
         [
-            Round(
-                cells(8, 128),
-                keep=12,
-                switches={
-                    "similar_within": ["0", "αk", "(1−α)k"],
-                    "dissimilar_beyond": ["αk", "(1−α)k"],
-                    "bits_flipped": ["⌈R⌉", "⌊R⌋"],
-                    "flips": ["weakest", "strongest"],
-                    "strength": ["smaller", "larger"],
-                    "codes": ["±1", "0/1"],
-                },
-            ),
-            Round(
-                cells(*paper.BITS),
-                keep=8,
-                switches={"loss": ["√R", "R"], "step": ["PA-I", "PA-II"]},
-            ),
-            Round(cells(*paper.BITS), keep=1, n_seeds=3),
+            Round(cells(8, 128), keep=12, switches=_OKH_CHOICE_OF_BITS),
+            Round(cells(*numbers.BITS), keep=8, switches=_OKH_SIZE_OF_STEP),
+            Round(cells(*numbers.BITS), keep=1, n_seeds=3, also=[{}]),
+        ],
+        kernel_features,
+    ),
+    "okh_all_lengths": Family(
+        OpenOKH,
+        [
+            Round(cells(*numbers.BITS), keep=16, switches=_OKH_CHOICE_OF_BITS),
+            Round(cells(*numbers.BITS), keep=6, n_seeds=3),
+            Round(cells(*numbers.BITS), keep=1, switches=_OKH_SIZE_OF_STEP, n_seeds=3),
         ],
         kernel_features,
     ),
@@ -161,10 +168,10 @@ FAMILIES = {
 def save_validation_split(family: Family, dataset: str, seed: int, folder: Path) -> None:
     """The stream, the validation queries and a part of the database, in that order."""
     workspace = Workspace(Config(), {})
-    (spec,) = plan(workspace, DATASETS[dataset], {"split": ["validation"]})
-    data = workspace.data(spec.dataset)
+    (spec,) = plan(workspace, DATASETS[dataset], {"split": ["validation"], "seed": [seed]})
+    data = workspace.datasets.arrays[spec.dataset]
     features, labels = data.array("features"), data.array("labels")
-    split = make_split(labels, data.array("is_query"), spec.protocol, seed)
+    split = spec.rows(data)
     rows = np.concatenate([split.stream, split.queries, split.database[::_EVERY_NTH_ITEM]])
     X = family.features(unit_rows(features, rows, mean_of(features, split.stream)))
     joblib.dump((X, labels[rows]), folder / f"{dataset}-{seed}")
@@ -207,7 +214,7 @@ def search(name: str, family: Family, folder: Path) -> list[dict[str, Any]]:
         known.update(zip(new, tqdm(done, f"Round {number}", len(new), disable=None), strict=True))
         scores = np.reshape([known[key] for key in keys], (len(readings), -1, this.n_seeds))
         means = scores.mean(axis=2)
-        gaps = np.abs(means - [_published(name, cell) for cell in this.cells])
+        gaps = np.abs(means - [_published(name.partition("_")[0], cell) for cell in this.cells])
         in_tables = gaps[:, [not cell.without for cell in this.cells]]
         orders = [np.argsort(part.mean(axis=1), kind="stable") for part in (in_tables, gaps)]
         kept = {index for order in orders for index in order[: this.keep]}
@@ -216,9 +223,9 @@ def search(name: str, family: Family, folder: Path) -> list[dict[str, Any]]:
             {
                 "round": number,
                 **readings[index],
-                "mean_gap": round(in_tables[index].mean(), 4),
-                "largest_gap": round(in_tables[index].max(), 4),
-                "mean_gap_with_ablations": round(gaps[index].mean(), 4),
+                "mean_gap": round(float(in_tables[index].mean()), 4),
+                "largest_gap": round(float(in_tables[index].max()), 4),
+                "mean_gap_with_ablations": round(float(gaps[index].mean()), 4),
                 **dict(zip(map(str, this.cells), means[index].round(4).tolist(), strict=True)),
             }
             for index in orders[0]
@@ -229,7 +236,7 @@ def search(name: str, family: Family, folder: Path) -> list[dict[str, Any]]:
 
 def _published(method: str, cell: Cell) -> float:
     row = f"{method}_{cell.without}_0" if cell.without else method
-    return float(paper.value(cell.dataset, row, cell.bits, "map") or "nan")
+    return float(numbers.value(cell.dataset, row, cell.bits, "map") or "nan")
 
 
 def main() -> None:

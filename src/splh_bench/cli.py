@@ -2,14 +2,17 @@
 
 import argparse
 import sys
-from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from splh_bench.commands import datasets, experiments, scoring, sweeps
-from splh_bench.commands.config import Config, Grid, Settings, parse_overrides
+from splh_bench.commands.advice import runnable
+from splh_bench.commands.config import Config, is_common, parse_overrides
+from splh_bench.commands.schema import Grid
 from splh_bench.commands.workspace import Workspace
 from splh_bench.data.description import DatasetConfig
 from splh_bench.errors import InputError
+from splh_bench.files import printable
 from splh_bench.report.table_formats import as_text
 
 _USAGE = """\
@@ -38,7 +41,7 @@ def main(arguments: list[str] | None = None) -> int:
                 return _run(rest, command)
         return _run(arguments or ["--help"], None)
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(runnable(printable(f"Error: {error}")), file=sys.stderr)
         return 2
     except OSError as error:
         print(f"Error: {error}. Finished runs are kept.", file=sys.stderr)
@@ -73,31 +76,35 @@ def _run(arguments: list[str], command: str | None) -> int:
     grid = parse_overrides(options.overrides)
     config.check_keys(grid)
     common = _take_common(grid)
-    workspace = Workspace(config, common)
-    if command == "datasets":
-        datasets.list_datasets(workspace)
-    elif command == "tune":
-        sweeps.tune(workspace, grid)
-    elif common.get("experiment"):
-        experiments.run_experiment(workspace, common["experiment"], grid)
-    elif options.multirun:
-        sweeps.run_sweep(workspace, grid)
-    elif several := [key for key, values in grid.items() if len(values) > 1]:
-        raise InputError(f"{several[0]} has several values: add -m to sweep over them")
-    else:
-        sweeps.run_one(workspace, grid)
+    if command and common.get("experiment"):
+        raise InputError(f"{command} takes no experiment")
+    with Workspace(config, common) as workspace:
+        if command == "datasets":
+            if grid:
+                raise InputError(f"datasets lists them all, so {next(iter(grid))} has no effect")
+            datasets.list_datasets(config, workspace.datasets.folders)
+        elif command == "tune":
+            sweeps.tune(workspace, grid)
+        elif common.get("experiment"):
+            experiments.run_experiment(workspace, common["experiment"], grid)
+        elif options.multirun:
+            sweeps.run_sweep(workspace, grid)
+        elif several := [key for key, values in grid.items() if len(values) > 1]:
+            raise InputError(f"{several[0]} has several values: add -m to sweep over them")
+        else:
+            sweeps.run_one(workspace, grid)
     return int(workspace.n_failed > 0)
 
 
-def _take_common(grid: Grid) -> dict[str, str]:
-    """Take out of the grid what holds for the whole command."""
-    names = ("experiment", "launcher", *(key.name for key in fields(Settings)))
-    common = {key: grid.pop(key) for key in list(grid) if key.partition(".")[0] in names}
+def _take_common(grid: Grid) -> dict[str, Any]:
+    """Take out of the grid what holds for the whole command. Only `score` takes several values."""
+    scores = list(dict.fromkeys(map(str, grid.pop("score", []))))
+    common = {key: grid.pop(key) for key in list(grid) if is_common(key)}
     if several := [key for key, values in common.items() if len(values) != 1]:
         raise InputError(f"{several[0]} takes one value")
     if "dataset.path" in grid:
         grid.setdefault("dataset", ["file"])
-    return {key: values[0] for key, values in common.items()}
+    return {key: values[0] for key, values in common.items()} | {"score": scores}
 
 
 def _score(arguments: list[str]) -> int:
@@ -153,7 +160,13 @@ def _extract(arguments: list[str]) -> int:
     parser.add_argument("--model", default="resnet18.a1_in1k", help="default: %(default)s")
     parser.add_argument("--pca", type=int, metavar="N", help="reduce the features to N dimensions")
     parser.add_argument("--device", help="cpu, cuda, …; default: the GPU if there is one")
+    parser.add_argument(
+        "--precision",
+        choices=("float32", "bfloat16", "float16", "auto"),
+        default="float32",
+        help="auto takes a faster one if the hardware has it; default: %(default)s",
+    )
     parser.add_argument("--batch-size", type=int, default=64, help="default: %(default)s")
     options = parser.parse_args(arguments)
-    extract(Workspace(Config(), {}).folders, **vars(options))
+    extract(Workspace(Config(), {}).datasets.folders, **vars(options))
     return 0

@@ -1,12 +1,13 @@
-"""The one way in which this package compiles a kernel.
+"""The one way in which this package compiles a kernel, and where compiled code is kept."""
 
-Numba's cache does not notice edits to another file, so a kernel calls only kernels beside it.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from splh_bench.fingerprint import code_digest, source_file
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,11 +17,30 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract"},
 }
+_USERS_CACHE = numba.config.CACHE_DIR
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, for this CPU, and keep the result on disk."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        with kernel_cache_of(function.__module__):
+            return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the installation nor the home folder is writable
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@contextmanager
+def kernel_cache_of(module: str) -> Iterator[None]:
+    """Kernels that are defined in this block are cached under a digest of the module's code.
+
+    Numba itself watches a kernel's own file only, and would go on running the old form of a
+    function or constant from another.
+    """
+    before = numba.config.CACHE_DIR
+    if file := source_file(module):
+        home = Path(_USERS_CACHE or file.parent / "__pycache__")
+        numba.config.CACHE_DIR = str(home / f"kernels-{code_digest(module)}")
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = before

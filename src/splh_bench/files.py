@@ -1,11 +1,17 @@
-"""Writing files so that nobody ever reads half of one."""
+"""Naming files, and writing them so that nobody ever reads half of one."""
 
 import os
 import re
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from splh_bench.errors import InputError
+from splh_bench.fingerprint import digest
+
+_LONGEST_STEM_BYTES = 200  # of the 255 that file systems allow
 
 
 @contextmanager
@@ -25,9 +31,41 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     """Replace `path` with `text`, in UTF-8."""
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+        temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse now what would otherwise fail after the work."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to the folder {folder}: {error.strerror}") from error
+
+
+def stamp(path: str | Path) -> str:
+    """What changes whenever the file is written; empty if there is none."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 - a Path for each of many records costs too much
+    except OSError:
+        return ""
+    return f"{stat.st_size} {stat.st_mtime_ns}"
+
+
+def printable(name: str) -> str:
+    """A file's name, with any bytes that are not UTF-8 spelled out."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def safe_name(text: str) -> str:
-    """`text` as part of a file name."""
-    return re.sub(r"[^\w-]+", "_", text)[:80]
+    """`text` as the name of a folder or the start of a file's. Stored records are found by it."""
+    return file_stem(re.sub(r"[^\w-]+", "_", text)[:80])
+
+
+def file_stem(*parts: str) -> str:
+    """The parts as a file's name. One that would be too long ends in a digest of the whole."""
+    stem = "_".join(re.sub(r"[^\w-]+", "_", part) for part in parts if part)
+    if len(stem.encode()) <= _LONGEST_STEM_BYTES:
+        return stem
+    start = stem.encode()[: _LONGEST_STEM_BYTES - 17].decode(errors="ignore")
+    return f"{start}_{digest(parts)}"

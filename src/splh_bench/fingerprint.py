@@ -5,14 +5,18 @@ import importlib
 import importlib.util
 import io
 import json
-import sys
+import site
+import sysconfig
 import tokenize
 from collections.abc import Iterator
 from functools import cache
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
 import xxhash
+
+_OURS = "splh_bench"
 
 
 def digest(value: Any) -> str:
@@ -22,26 +26,71 @@ def digest(value: Any) -> str:
 
 @cache
 def code_digest(*modules: str) -> str:
-    """A digest of these modules and of all that they import from their own packages or folders.
+    """A digest of these modules and of all that they import, but for installed libraries.
 
+    Imports are read from the source, so those inside functions count before they have run.
     Comments, docstrings and blank lines do not count.
     """
+    packages = {_OURS, *(module.partition(".")[0] for module in modules)}
     sources: dict[str, str] = {}
     waiting = list(modules)
     while waiting:
         name = waiting.pop()
-        if name not in sources:
-            sources[name], imported = _read(name)
-            waiting += [other for other in imported if _is_own(other, name)]
+        if name not in sources and (file := source_file(name)):
+            sources[name], imports = _read(file, name)
+            for module, member in imports:
+                package = module.partition(".")[0]
+                if package in packages or not _is_library(package):
+                    waiting += _modules_behind(module, member)
     return digest(sources)
 
 
+def source_file(module: str) -> Path | None:
+    spec = _find(module)
+    return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
+
+
+def is_in_a_library(file: str) -> bool:
+    folders = sysconfig.get_path("stdlib"), site.getusersitepackages()
+    return file.startswith(folders) or bool(
+        {"site-packages", "dist-packages"} & {*Path(file).parts}
+    )
+
+
+def _find(module: str) -> ModuleSpec | None:
+    try:
+        return importlib.util.find_spec(module)
+    except (ImportError, ValueError):
+        return None
+
+
 @cache
-def _read(name: str) -> tuple[str, list[str]]:
-    module = importlib.import_module(name)
-    text = importlib.util.decode_source(Path(str(module.__file__)).read_bytes())
-    tree = ast.parse(text)
-    return _without_prose(text, tree), list(_imports(tree, module.__package__))
+def _is_library(package: str) -> bool:
+    spec = _find(package)
+    places = [spec.origin, *(spec.submodule_search_locations or [])] if spec else []
+    return all(map(is_in_a_library, filter(None, places)))
+
+
+def _modules_behind(module: str, member: str) -> list[str]:
+    """What `from module import member` depends on. Of our packages, only the member's own file."""
+    parts = module.split(".")
+    spec = _find(module)
+    submodule = (
+        [f"{module}.{member}"] if spec and spec.submodule_search_locations and member else []
+    )
+    if parts[0] != _OURS:
+        return [".".join(parts[: n + 1]) for n in range(len(parts))] + submodule
+    if submodule and not _find(submodule[0]):
+        return [getattr(getattr(importlib.import_module(module), member), "__module__", module)]
+    return submodule or [module]
+
+
+@cache
+def _read(file: Path, name: str) -> tuple[str, list[tuple[str, str]]]:
+    text = importlib.util.decode_source(file.read_bytes())
+    tree = ast.parse(text, file)
+    package = name if file.stem == "__init__" else name.rpartition(".")[0]
+    return _without_prose(text, tree), list(_imports(tree, package))
 
 
 def _without_prose(text: str, tree: ast.Module) -> str:
@@ -58,30 +107,15 @@ def _without_prose(text: str, tree: ast.Module) -> str:
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
-def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
+def _imports(tree: ast.Module, package: str) -> Iterator[tuple[str, str]]:
+    """Each imported module, with the member that is taken from it, if any."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            source = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (_home_of(source, alias.name) for alias in node.names)
-
-
-def _home_of(source: str, name: str) -> str:
-    """The module that defines `name`, so that using a package does not depend on all of it."""
-    module = sys.modules.get(source)
-    if f"{source}.{name}" in sys.modules:
-        return f"{source}.{name}"
-    if hasattr(module, "__path__"):
-        return getattr(getattr(module, name, None), "__module__", source)
-    return source
-
-
-def _is_own(name: str, importer: str) -> bool:
-    """Whether a module is ours, in the importer's package, or loose in the importer's folder."""
-    file = str(getattr(sys.modules.get(name), "__file__", ""))
-    if not file.endswith(".py"):
-        return False
-    folder = Path(str(sys.modules[importer].__file__)).parent
-    same_package = name.partition(".")[0] in ("splh_bench", importer.partition(".")[0])
-    return same_package or (Path(file).is_relative_to(folder) and "site-packages" not in file)
+        match node:
+            case ast.Import(names):
+                yield from ((alias.name, "") for alias in names)
+            case ast.ImportFrom(module, names, level) if package or not level:
+                source = importlib.util.resolve_name("." * level + (module or ""), package)
+                yield from ((source, alias.name.strip("*")) for alias in names)
+            case ast.Call(function, [ast.Constant(str(module)), *_]):
+                if ast.unparse(function).endswith(("import_module", "__import__")):
+                    yield (package + module if module.startswith(".") else module), ""

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from splh_bench.commands.config import Config
-from splh_bench.report.outputs import DRAWERS
+from splh_bench.paper import SHORT_NAMES
+from splh_bench.plugins import load
 from splh_bench.runs import machine
 from tests.helpers import TESTS, clusters, read_csv, record_files, save_mat
 
@@ -17,7 +18,7 @@ SMALL = "bits=8 seed=0 jobs=1"
 
 def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_data):
     real_data("mnist")
-    cli("experiment=table6 method=splh,hcoh bits=32 jobs=1")
+    cli("experiment=table6 method=splh_fitted,hcoh bits=32 jobs=1")
     splh, hcoh = read_csv("outputs/tables/table6_mnist_comparison.csv")
     assert float(splh["map_paper"]) == 0.774
     assert float(splh["map_ours"]) == pytest.approx(0.774, abs=0.02)
@@ -72,10 +73,16 @@ def test_every_experiment_is_well_formed():
     config = Config()
     for name in config.names("experiment"):
         experiment = config.experiment(name)
-        assert experiment.draw in DRAWERS or experiment.parts
+        assert experiment.parts or callable(load(experiment.draw))
         assert set(experiment.parts + experiment.report) <= set(config.names("experiment"))
         assert set(experiment.datasets) <= set(config.names("dataset"))
         assert set(experiment.grid.get("method", [])) <= set(config.names("method"))
+
+
+@pytest.mark.parametrize("name", SHORT_NAMES)
+def test_short_names_of_outputs_are_kept(name):
+    assert callable(load(SHORT_NAMES[name]))
+    assert len(SHORT_NAMES) == 12
 
 
 def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):

@@ -39,7 +39,7 @@ def start(*arguments, **options):
 def finish(process, status=0):
     error = process.communicate(timeout=300)[1]
     assert process.returncode == status, error
-    assert "Traceback" not in error
+    assert ("Traceback" in error) == ("asked to fail" in error)
     return error
 
 
@@ -200,7 +200,7 @@ def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):
         "classifier"
     ]
     assert rerun_after("conf/method/classifier.yaml", "1.0", "2.0") == ["classifier"]
-    assert rerun_after("data/splits.py", "_SPLIT_SEED = 1", "_SPLIT_SEED = 2") == [
+    assert rerun_after("protocol/split.py", "_SPLIT_SEED = 1", "_SPLIT_SEED = 2") == [
         "classifier",
         "lsh",
     ]

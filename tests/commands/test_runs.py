@@ -7,9 +7,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from splh_bench import SPLH
-from splh_bench.data.protocol import Protocol
-from splh_bench.data.splits import make_split
-from tests.helpers import clusters, read_csv, record_files
+from tests.helpers import clusters, read_csv, record_files, rows_of
 from tests.oracles import metrics as oracle
 
 
@@ -18,7 +16,7 @@ def test_a_run_equals_the_protocol_carried_out_by_hand(cli):
     X, y = load_digits(return_X_y=True)
     X = X - X.mean(axis=0)
     X = (X / np.linalg.norm(X, axis=1, keepdims=True)).astype(np.float32)
-    rows = make_split(y, None, Protocol(20, 1500, 250, None, False, "test", 0, "", ""), 3)
+    rows = rows_of(y, seed=3)
     assert [int(run["n_seen"]) for run in runs] == [250, 500, 750, 1000, 1250, 1500]
     for run in runs:
         seen = rows.stream[: int(run["n_seen"])]

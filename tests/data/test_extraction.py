@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from scipy.spatial.distance import cosine
+from sklearn.datasets import load_sample_images
 from sklearn.decomposition import PCA
 
 from splh_bench.data import images
@@ -37,6 +39,21 @@ def test_extraction_resumes_and_its_output_is_a_dataset(cli, photos, network):
     assert not Path("out.h5.parts").exists()
     assert float(cli("dataset=out.h5 method=classifier").runs[-1]["map"]) == 1
     assert "exists already" in cli("extract photos out.h5", status=2).err
+
+
+def test_a_faster_precision_is_offered_measured_and_recorded(cli, photos, network):
+    assert "faster with --precision bfloat16" in cli("extract photos exact.h5").err
+    network.stop_at = 15
+    cli("extract photos out.h5", status=130)  # its finished shard must not be mixed in
+    network.stop_at = None
+    error = cli("extract photos out.h5 --precision auto").err
+    exact, reduced = stored("features", "exact.h5"), stored("features")
+    assert_array_equal(reduced, exact // 32 * 32)
+    cosines = [1 - cosine(*pair) for pair in zip(exact[::2], reduced[::2], strict=True)]
+    assert (stored("precision", "exact.h5"), stored("precision")) == ("float32", "bfloat16")
+    assert stored("least_cosine_to_float32") == pytest.approx(min(cosines), abs=1e-6)
+    assert stored("mean_cosine_to_float32") == pytest.approx(np.mean(cosines), abs=1e-6)
+    assert f"at least {stored('least_cosine_to_float32'):.5f}" in error
 
 
 def test_features_of_format_1_open_whole():
@@ -100,14 +117,32 @@ def test_pretrained_resnet18(cli, photos, monkeypatch):
 
 
 @pytest.mark.images
-def test_vgg16_gives_fc7_after_its_relu(cli, photos, monkeypatch):
+def test_vgg16_gives_what_torchvisions_own_definition_does(cli, monkeypatch):
     import timm
+    import torch
+    from torchvision import models
 
-    model = timm.create_model("vgg16.tv_in1k", pretrained=False)
-    monkeypatch.setattr(timm, "create_model", lambda *_, **__: model)
-    cli("extract photos data/cifar10_vgg16.h5 --model vgg16.tv_in1k --device cpu --batch-size 4")
-    features = stored("features", "data/cifar10_vgg16.h5")
-    assert features.shape == (24, 4096)
-    assert features.min() == 0 < features.max()
-    assert_allclose(features[5], inputs_of_the_classifier(model, photos[5]), atol=1e-5)
-    assert "Table IV" in cli("experiment=table4 dataset=cifar10_vgg16 method=lsh bits=8 seed=0").out
+    monkeypatch.delenv("SPLH_OFFLINE")
+    for name, photo in zip("ab", load_sample_images().images, strict=True):
+        Path("photos", name).mkdir(parents=True)
+        for i in range(3):
+            Image.fromarray(photo[i * 40 :, i * 100 :]).save(f"photos/{name}/{i}.png")
+    cli("extract photos out.h5 --model vgg16.tv_in1k --device cpu")
+    cli("extract photos reduced.h5 --model vgg16.tv_in1k --device cpu --precision bfloat16")
+
+    # timm holds torchvision's weights in the same order, with fc6 and fc7 as convolutions.
+    weights = timm.create_model("vgg16.tv_in1k", pretrained=True).state_dict().values()
+    theirs = models.vgg16().eval()
+    own = theirs.state_dict().items()
+    theirs.load_state_dict({k: w.reshape(v.shape) for (k, v), w in zip(own, weights, strict=True)})
+    theirs.classifier = theirs.classifier[:5]  # fc7 and its ReLU
+    transform = models.VGG16_Weights.IMAGENET1K_V1.transforms()
+    batch = [transform(Image.open(path)) for path in sorted(Path("photos").glob("*/*"))]
+    expected = theirs(torch.stack(batch)).detach().numpy()
+    print(np.abs(stored("features") - expected).max(), expected.max())
+    assert_allclose(stored("features"), expected, atol=1e-3)
+    print(
+        stored("least_cosine_to_float32", "reduced.h5"),
+        stored("mean_cosine_to_float32", "reduced.h5"),
+    )
+    assert 0.999 < stored("least_cosine_to_float32", "reduced.h5") < 1

@@ -1,19 +1,20 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from splh_bench.data.protocol import Protocol
-from splh_bench.data.scaling import RunningMean, unit_rows
-from splh_bench.data.splits import make_split
+from splh_bench import Rows, Split
+from splh_bench.errors import InputError
+from splh_bench.protocol.by_class import ByClass
+from splh_bench.protocol.centring import unit_rows
+from splh_bench.protocol.unseen import Unseen
+from splh_bench.protocol.validation import Validation
+from tests.helpers import rows_of
 
 LABELS = np.random.default_rng(0).integers(12, size=2000)
-PROTOCOL = Protocol(10, 700, 100, None, False, "test", 0, "stable", "drop")
 
 
-def split(seed=0, is_query=None, **changes):
-    return make_split(LABELS, is_query, replace(PROTOCOL, **changes), seed)
+def split(seed=0, **changes):
+    return rows_of(LABELS, seed, **{"queries_per_class": 10, "stream": 700} | changes)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -27,16 +28,16 @@ def test_queries_and_database_share_out_the_rows(seed):
 
 
 def test_validation_never_touches_the_queries_and_keeps_the_stream():
-    test, validation = split(), split(split="validation")
+    test, validation = split(), split(split=Validation())
     assert sorted([*validation.queries, *validation.database]) == sorted(test.database)
     assert_array_equal(validation.stream, test.stream)
-    assert not set(split(split="validation", stream=1880).stream) & set(validation.queries)
+    assert not set(split(split=Validation(), stream=1880).stream) & set(validation.queries)
 
 
 def test_each_class_is_unseen_in_one_fold():
     unseen = []
     for fold in range(4):
-        rows = split(split="unseen", fold=fold)
+        rows = split(split=Unseen(), fold=fold)
         classes = set(LABELS[rows.queries])
         assert classes == set(LABELS[rows.database]) == set(LABELS) - set(LABELS[rows.stream])
         assert len(classes) == 3
@@ -45,7 +46,7 @@ def test_each_class_is_unseen_in_one_fold():
 
 
 def test_classes_arrive_one_after_another():
-    stream = split(split="by_class").stream
+    stream = split(split=ByClass()).stream
     assert np.count_nonzero(np.diff(LABELS[stream])) == 11
     assert set(stream) == set(split().stream)
 
@@ -60,9 +61,20 @@ def test_rows_get_unit_length_and_the_mean_stays_zero():
     assert_allclose(rows, [[-0.6, -0.8], [0, 0], [0.6, 0.8]], rtol=1e-6)
 
 
-def test_the_running_mean_knows_nothing_of_later_rows():
-    X, running = np.random.default_rng(0).normal(size=(30, 5)), RunningMean(5)
-    rows = np.concatenate([running.unit_rows(X[:7]), running.unit_rows(X[7:])])
-    for i in range(1, 30):
-        centred = X[i] - X[: i + 1].mean(axis=0)
-        assert_allclose(rows[i], centred / np.linalg.norm(centred), atol=1e-6)
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda r: Rows(r.queries, r.database, r.queries), "would learn from them"),
+        (lambda r: Rows(r.queries, np.r_[r.database, r.queries], r.stream), "stands twice"),
+        (lambda r: Rows(r.queries, r.database, r.stream[:0]), "no rows for the stream"),
+        (lambda r: Rows(LABELS == 0, r.database, r.stream), "vector of row numbers"),
+        (lambda r: Rows(r.queries - 2000, r.database, r.stream), "from 0 to 1999"),
+    ],
+)
+def test_a_split_that_would_mislead_is_refused(change, message):
+    class Faulty(Split):
+        def rows(self, usual, labels, protocol, rng):
+            return change(usual)
+
+    with pytest.raises(InputError, match=message):
+        split(split=Faulty())

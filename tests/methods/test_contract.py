@@ -4,14 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer
 
 from splh_bench import SPLH, OnlineHasher, check_method, evaluate
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.commands.config import Config
-from splh_bench.commands.planning import method_spec
+from splh_bench.commands.loading import method_spec
 from splh_bench.errors import DivergenceError, InputError
 from tests.helpers import ROOT, clusters
 
@@ -87,15 +84,6 @@ def test_multi_hot_labels_are_learned_or_refused(name):
 def test_bad_parameters_are_named(method, message):
     with pytest.raises(InputError, match=message):
         method.fit(*clusters(20, 4, 2))
-
-
-def test_methods_are_scikit_learn_estimators():
-    X, y = clusters(500, 16, 4)
-    with pytest.raises(NotFittedError):
-        SPLH().transform(X)
-    codes = make_pipeline(Normalizer(), SPLH(n_bits=12, random_state=0)).fit_transform(X, y)
-    assert (codes.dtype, codes.shape) == (bool, (500, 12))
-    assert evaluate(codes, codes, y, y).map > 0.8
 
 
 @dataclass(eq=False)

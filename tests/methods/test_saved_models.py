@@ -8,12 +8,11 @@ from numpy.testing import assert_array_equal
 from splh_bench import SPLH, load_model, save_model
 from splh_bench.errors import InputError
 from tests.helpers import TESTS, clusters
-from tests.methods.test_contract import METHODS
 
 MODELS = TESTS / "formats" / "model_v1"
 
 
-@pytest.mark.parametrize("name", [*METHODS, "anchored"])
+@pytest.mark.parametrize("name", sorted({path.stem for path in MODELS.iterdir()} - {"expected"}))
 def test_models_of_format_1_still_encode_and_learn(name):
     with np.load(MODELS / "expected.npz") as expected:
         X, y, model = expected["X"], expected["y"], load_model(MODELS / f"{name}.npz")

@@ -1,62 +1,38 @@
-"""The rule for verdicts, and each claim on made-up records that bear it out or do not."""
+"""Each claim, on made-up records that bear it out or do not."""
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from scipy.stats import ttest_rel
 
 from splh_bench.commands.config import Config
+from splh_bench.commands.loading import score_specs, split_spec
 from splh_bench.data.description import DatasetInfo
-from splh_bench.data.protocol import Protocol
-from splh_bench.report import paper
-from splh_bench.report.claims import claim_tables
-from splh_bench.report.results import Estimate, Results, final
-from splh_bench.report.verdicts import FAILS, HOLDS, NOT_RUN, TOO_CLOSE, Comparison, decide
+from splh_bench.paper import numbers
+from splh_bench.paper.claims import claims
+from splh_bench.protocol.rules import Protocol
+from splh_bench.report.differences import differences
+from splh_bench.report.results import Results, final
+from splh_bench.report.verdicts import FAILS, HOLDS, NOT_RUN, TOO_CLOSE
 from splh_bench.runs.outcomes import Outcome, Problem, Request
 from splh_bench.runs.records import Record
 from splh_bench.runs.spec import MethodSpec, RunSpec
 
-
-def estimate(*values):
-    return Estimate({(seed, 0): value for seed, value in enumerate(values)})
-
-
-def test_a_comparison_is_a_paired_t_test():
-    rng, seen = np.random.default_rng(0), set()
-    for _ in range(100):
-        n = rng.integers(2, 6)
-        first, second = rng.normal(rng.normal(), size=n), rng.normal(size=n)
-        p = ttest_rel(first, second, alternative="greater").pvalue
-        seen.add(expected := HOLDS if p < 0.05 else FAILS if p > 0.95 else TOO_CLOSE)
-        assert Comparison("", estimate(*first), estimate(*second)).verdict == expected
-    assert len(seen) == 3
+CONFIG = Config()
+SCORES, SPLIT, CLAIMS = score_specs(CONFIG, []), split_spec(CONFIG, {}), CONFIG.experiment("claims")
 
 
-def test_the_worst_comparison_decides():
-    high, low = estimate(0.9, 0.91), estimate(0.1, 0.1)
-    comparisons = {
-        HOLDS: Comparison("", high, low),
-        TOO_CLOSE: Comparison("one seed", estimate(0.9), estimate(0.1)),
-        NOT_RUN: Comparison("", high, None),
-        FAILS: Comparison("", low, high),
-    }
-    for count, verdict in enumerate(comparisons, start=1):
-        assert decide(list(comparisons.values())[:count])[0] == verdict
-
-
-def outcome(method, bits, seed, score, role="mnist", variant="", **parameters):
-    dataset = DatasetInfo(role, role, "paper", role, "0", 9, 9, 3, 3, False, 0)
+def outcome(method, bits, seed, score, place="mnist", variant="", odd=None, **parameters):
+    """All of its scores are `score`, but for those in `odd`."""
+    dataset = DatasetInfo(place, place, "paper", "0", 9, 9, 3, 3, False, 0, place_of=place)
     protocol = Protocol(1, 4, 2, None, False, "test", 0, "stable", "drop")
-    spec = RunSpec(dataset, protocol, MethodSpec(method, method, "", parameters), bits, seed)
-    score += seed / 1000
-    checkpoint = {
-        "map": score,
-        "precision_h2": score,
-        "precision_at_k": [score],
-        "train_seconds": 1 - score,
-    }
-    return Outcome(Request(spec, True, variant), Record(spec, "", True, [checkpoint], {}, ""))
+    spec = RunSpec(dataset, protocol, SPLIT, MethodSpec(method, method, "", parameters), bits, seed)
+    values = dict.fromkeys(["first", "middle", "map", "precision_h2", "at_k", "speed"], score)
+    values = {name: value + seed / 1000 for name, value in (values | (odd or {})).items()}
+    last = {**values, "precision_at_k": [values["at_k"]], "train_seconds": 1 - values["speed"]}
+    checkpoints = [{"map": values["first"]}, *[{"map": values["middle"]}] * 7, last | {"n_seen": 4}]
+    return Outcome(
+        Request(spec, SCORES, True, variant), Record(spec, {}, True, checkpoints, {}, "")
+    )
 
 
 AS_CLAIMED = {
@@ -68,55 +44,83 @@ AS_CLAIMED = {
 }
 
 
-def verdicts(rival=lambda method, bits: 0.5, role="mnist", **curves):
-    scores = [
-        outcome(method, bits, seed, 0.8 if method == "splh" else rival(method, bits), role)
-        for method in paper.METHODS
-        for bits in paper.BITS
+def table(rival=lambda method, bits: {}, place="mnist", **curves):
+    """SPLH scores 0.8, and the others 0.5 but for what `rival` returns."""
+    ranking = [
+        outcome(method, bits, seed, 0.8, place, variant)
+        if method == numbers.SPLH
+        else outcome(method, bits, seed, 0.5, place, variant, rival(method, bits))
+        for variant in ("ranking", "times")
+        for method in CLAIMS.variants[variant]["method"]
+        for bits in numbers.BITS
         for seed in range(3)
     ]
     swept = [
-        outcome("splh", 32, seed, (AS_CLAIMED | curves)[name](value), role, name, **{name: value})
-        for name, grid in Config().experiment("fig9").variants.items()
-        for value in grid[f"method.{name}"]
+        outcome(numbers.SPLH, 32, seed, curve(value), place, name, **{name: value})
+        for name, curve in (AS_CLAIMED | curves).items()
+        for value in CLAIMS.variants[name][f"method.{name}"]
         for seed in range(3)
     ]
-    kinds = dict.fromkeys(["scores", "learning_auc", "precision_auc", "times"], scores)
-    sections = [
-        Results("", "", kind, runs) for kind, runs in (kinds | {"sensitivity": swept}).items()
-    ]
-    rows = claim_tables(sections, Results("claims", "", "", scores))[0].rows
+    return claims(Results("claims", "", ranking + swept))[0]
+
+
+def verdicts(*arguments, **curves):
+    rows = table(*arguments, **curves).rows
     return {number: row[1].text for number, row in enumerate(rows, start=1) if row[1].text != HOLDS}
 
 
 def test_records_that_bear_the_paper_out_make_every_claim_hold():
     assert verdicts() == {}
+    assert NOT_RUN not in verdicts(place="places205").values()
+
+
+@pytest.mark.parametrize(
+    ("ahead_in", "failing"),
+    [("map", 1), ("precision_h2", 2), ("middle", 3), ("at_k", 3), ("first", 4), ("speed", 10)],
+)
+def test_each_lead_is_judged_by_its_own_score(ahead_in, failing):
+    found = verdicts(lambda *cell: {ahead_in: 0.95} if cell == ("bsodh", 32) else {})
+    assert found == {failing: FAILS}
 
 
 @pytest.mark.parametrize(
     ("change", "failing"),
     [
-        (
-            {"rival": lambda method, bits: 0.9 if (method, bits) == ("osh", 16) else 0.5},
-            [1, 2, 3, 4],
-        ),
-        ({"rival": lambda method, bits: 0.9 if method == "bsodh" else 0.5}, [1, 2, 3, 4, 10]),
         ({"r": lambda r: min(r, 60) / 100}, []),
         ({"r": lambda r: r / 200}, [5]),
         ({"sigma": lambda sigma: 0.7 if sigma == 10 else 0.8}, [6]),
+        ({"sigma": lambda sigma: 0.9 if sigma == 1 else 0.8}, [6]),
         ({"lambda1": lambda value: 0.8 if value else 0.78}, [7]),
         ({"lambda2": lambda _: 0.8}, [8]),
         ({"n_t": lambda n_t: n_t / 2000}, [9]),
     ],
 )
-def test_each_claim_can_fail(change, failing):
-    found = verdicts(**change)
-    assert found == (dict.fromkeys(failing, FAILS) or {5: TOO_CLOSE})
+def test_each_claim_about_a_parameter_can_fail(change, failing):
+    assert verdicts(**change) == (dict.fromkeys(failing, FAILS) or {5: TOO_CLOSE})
+
+
+def test_the_effect_and_its_interval_stand_beside_the_verdict():
+    rows = table(lambda *cell: {"map": 0.9} if cell == ("osh", 16) else {}).rows
+    assert rows[0][2].text == "mAP less osh's, 16 bits: −0.100 [−0.100, −0.100], 3 seeds"
+    assert rows[7][2].text.startswith("mAP from λ2 = 0.01 to 0: −25.0% [−25.")
 
 
 def test_the_papers_own_exceptions_are_allowed():
-    assert 1 not in verdicts(lambda _, bits: 0.9 if bits == 64 else 0.5, "places205")
-    assert 2 not in verdicts(lambda _, bits: 0.9 if bits == 128 else 0.5, "cifar10")
+    assert 1 not in verdicts(lambda _, bits: {"map": 0.9} if bits == 64 else {}, "places205")
+    assert 2 not in verdicts(lambda _, k: {"precision_h2": 0.9} if k == 128 else {}, "cifar10")
+
+
+def test_differences_are_taken_from_a_variants_first_method():
+    scores = {"a": 0.5, "b": 0.7, "c": 0.4, "d": 0.5}
+    runs = [
+        outcome(name, 8, seed, scores[name], variant="v") for name in scores for seed in range(3)
+    ]
+    rows = differences(Results("", "", runs))[0].rows
+    assert [(row[1].text, row[4].text, row[7].text) for row in rows] == [
+        ("b − a", "+0.200", "higher"),
+        ("c − a", "−0.100", "lower"),
+        ("d − a", "+0.000", TOO_CLOSE),
+    ]
 
 
 def test_runs_that_differ_are_never_averaged():
@@ -124,8 +128,8 @@ def test_runs_that_differ_are_never_averaged():
     spec = second.request.spec
     deeper = replace(spec, protocol=replace(spec.protocol, top_k=1000))
     with pytest.raises(ValueError, match="must not be averaged"):
-        Results("", "", "", [first, replace(second, request=Request(deeper))]).estimate(
+        Results("", "", [first, replace(second, request=Request(deeper, SCORES))]).estimate(
             final("map")
         )
     failed = Outcome(second.request, None, Problem("failed", "diverged"))
-    assert Results("", "", "", [first, failed]).estimate(final("map")) is None
+    assert Results("", "", [first, failed]).estimate(final("map")) is None

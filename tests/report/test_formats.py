@@ -12,14 +12,20 @@ from pathlib import Path
 import matplotlib
 import pytest
 
+from splh_bench.commands.config import Config
 from splh_bench.report.figure import Figure, Line, Panel, draw_figure, write_figure
 from splh_bench.report.results import Estimate
-from splh_bench.report.style import RC_PARAMS, method_styles
+from splh_bench.report.style import RC_PARAMS, Style
+from splh_bench.report.style import method_styles as styles_given
 from splh_bench.report.table import Cell, Table, number
 from splh_bench.report.table_formats import as_csv, as_latex, as_markdown
 from tests.methods.test_contract import METHODS
 
 AWKWARD = r"=[1] a_b & 5% $x^2$ <b>|\input{x} #"
+
+
+def method_styles(names):
+    return styles_given(names, {name: Style(**keys) for name, keys in Config().styles().items()})
 
 
 def table():

@@ -8,11 +8,9 @@ from functools import cache
 
 from splh_bench import SPLH
 from splh_bench.commands.config import Config
+from splh_bench.commands.planning import plan
 from splh_bench.commands.workspace import Workspace
-from splh_bench.data.cache import load_dataset
-from splh_bench.data.protocol import choose_protocol
-from splh_bench.data.scaling import unit_rows
-from splh_bench.data.splits import make_split
+from splh_bench.protocol.centring import unit_rows
 from tests.helpers import COMMAND
 
 _ENOUGH_SECONDS, _MOST_REPEATS = 2.0, 15
@@ -56,17 +54,17 @@ def show(work, first, second, **target):
 
 
 def dataset(name):
-    config = Config()
-    described = config.dataset(name, {})
-    return described, load_dataset(described, Workspace(config, {}).folders)
+    """The default run on it, and its arrays."""
+    with Workspace(Config(), {}) as workspace:
+        (spec,) = plan(workspace, name, {})
+        return spec, workspace.datasets.arrays[spec.dataset]
 
 
 @cache
 def mnist():
     """Features and labels of the stream, the queries and the database, by the protocol."""
-    described, data = dataset("mnist")
-    protocol = choose_protocol(described, data.info, "test", 0, "stable", "drop")
-    split = make_split(data.array("labels"), data.array("is_query"), protocol, seed=0)
+    spec, data = dataset("mnist")
+    split = spec.rows(data)
     return [
         (unit_rows(data.array("features"), rows, data.array("mean")), data.array("labels")[rows])
         for rows in (split.stream, split.queries, split.database)

@@ -1,8 +1,9 @@
-"""The config's schema, and its composition by Hydra. No other module knows Hydra."""
+"""The composition of the configs by Hydra. No other module knows Hydra."""
 
 import sys
 import textwrap
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields, replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,65 +16,20 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.data.description import DatasetConfig
+from splh_bench.commands.schema import ChosenDataset, ExperimentConfig, Grid, RunConfig, Settings
+from splh_bench.data.description import KINDS, SOURCES, DatasetConfig
 from splh_bench.data.reading import SUFFIXES
 from splh_bench.errors import InputError, unknown_name
-
-Grid = dict[str, list[Any]]
-"""For each key, the values that are to be tried."""
+from splh_bench.files import printable
 
 Schema = TypeVar("Schema")
 
 # These are taken as typed: Hydra's grammar refuses many characters that paths and names have.
 _VERBATIM = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",
              "dataset.name", "dataset.label", "dataset.features", "dataset.labels")  # fmt: skip
-_GROUPS = ("dataset", "method", "launcher", "experiment")
+_GROUPS = ("dataset", "method", "split", "score", "launcher", "experiment")
 
 _checked: dict[tuple[type, str], Any] = {}
-
-
-@dataclass
-class RunConfig:
-    """The keys of `config.yaml` that may differ from run to run."""
-
-    bits: int
-    seed: int
-    anchors: int | None
-    split: str
-    fold: int
-    ties: str
-    no_hit: str
-
-
-@dataclass
-class Settings:
-    """The keys of `config.yaml` that hold for the whole command."""
-
-    train: bool
-    curve: bool | None
-    jobs: int | None
-    data_dir: str
-    results_dir: str
-    cache_dir: str | None
-    reuse: str | None
-
-
-@dataclass
-class ExperimentConfig:
-    """The keys of a file in `conf/experiment/`."""
-
-    title: str
-    datasets: list[str]
-    draw: str | None = None
-    """The kind of output; or `parts`, the experiments to run and to report."""
-    parts: list[str] = field(default_factory=list)
-    report: list[str] = field(default_factory=list)
-    grid: dict[str, Any] = field(default_factory=dict)
-    variants: dict[str, Any] = field(default_factory=dict)
-    own_methods: bool = True
-    """Whether the methods in --config-dir join."""
-    curve: bool = False
-    timed: bool = False
 
 
 def parse_overrides(arguments: list[str]) -> Grid:
@@ -138,7 +94,8 @@ class Config:
         sys.path.append(str(folder))
 
     def names(self, group: str) -> list[str]:
-        return [name for name in self._options[group] if not name.startswith("_")]
+        """A file whose name starts with `_` is only for others to extend."""
+        return [name for name in self._options[group] if not name.startswith(("_", "."))]
 
     def help(self) -> str:
         """The choices in each group, and the other keys with their defaults."""
@@ -154,10 +111,10 @@ class Config:
         return sorted(path.stem for path in files if not path.stem.startswith(("_", ".")))
 
     def check_keys(self, grid: Grid) -> None:
-        """Refuse a misspelt key. Those of a method or a launcher are checked once it is known."""
+        """Refuse a misspelt key. A plug-in's own are checked once it is known."""
         known = [*_GROUPS, *self._root, *(f"dataset.{key.name}" for key in fields(DatasetConfig))]
         for key in grid:
-            if key not in known and not key.startswith(("method.", "launcher.")):
+            if key not in known and not key.startswith(("method.", "split.", "launcher.")):
                 raise unknown_name("key", key, known)
 
     def settings(self, choices: dict[str, Any]) -> Settings:
@@ -167,45 +124,106 @@ class Config:
         return self._from_root(RunConfig, choices)
 
     def experiment(self, name: str) -> ExperimentConfig:
-        return _typed(ExperimentConfig, self._compose("experiment", name), f"experiment {name}: ")
+        try:
+            experiment = _typed(ExperimentConfig, self.keys("experiment", name), "")
+            self._check_experiment(experiment)
+        except InputError as error:
+            if name not in self.names("experiment"):
+                raise
+            raise InputError(f"experiment/{name}.yaml: {error}") from error
+        return experiment
 
-    def dataset(self, name: str, choices: dict[str, Any]) -> DatasetConfig:
+    def _check_experiment(self, experiment: ExperimentConfig) -> None:
+        if bool(experiment.draw) == bool(experiment.parts):
+            raise InputError("it needs either draw or parts")
+        of_the_other_kind = (
+            ("grid", "variants", "curve", "timed", "if_missing", "alternatives", "partial")
+            if experiment.parts
+            else ("report", "heading", "intro")
+        )
+        if unused := [key for key in of_the_other_kind if getattr(experiment, key)]:
+            raise InputError(
+                f"{unused[0]} has no effect beside {'parts' if experiment.parts else 'draw'}"
+            )
+        for grid in (experiment.grid, *experiment.variants.values()):
+            if not isinstance(grid, dict):
+                raise InputError("each variant must be a mapping of keys to values")
+            self.check_keys({key: [] for key in grid if key != "timed"})
+            if ignored := [key for key in grid if is_common(key) and key != "curve"]:
+                raise InputError(f"{ignored[0]} holds for a whole command: type it there")
+            if "dataset" in grid:
+                raise InputError("name its datasets under datasets")
+
+    def dataset(self, name: str, choices: dict[str, Any]) -> ChosenDataset:
         """The dataset of this name, or the file at this path."""
         chosen = under("dataset", choices)
         if Path(name).suffix.lower() in SUFFIXES or Path(name).is_file():
+            if chosen.get("path", name) != name:
+                raise InputError(f"dataset={name} and dataset.path={chosen['path']} name two files")
             name, chosen["path"] = "file", name
         text = {key: chosen.pop(key) for key in list(chosen) if f"dataset.{key}" in _VERBATIM}
-        config = replace(
-            _typed(DatasetConfig, self._compose("dataset", name) | chosen, "dataset."), **text
-        )
-        if config.source == "file" and not (config.path or config.file):
+        typed = _typed(DatasetConfig, self.keys("dataset", name) | chosen, "dataset.")
+        config = ChosenDataset(**vars(typed) | text, yaml_name=name)
+        self._check_dataset(config)
+        config.path = config.path and str(Path(config.path).expanduser())
+        config.named_after_file = name == "file" and not config.name and bool(config.path)
+        own_name = Path(str(config.path)).name if config.named_after_file else name
+        config.name = printable(config.name or own_name)
+        if "label" in text:
+            config.qualifier = ""
+        config.label = printable(config.label or config.name)
+        return config
+
+    def _check_dataset(self, config: ChosenDataset) -> None:
+        names, name = self.names("dataset"), config.yaml_name
+        for key, known in {"kind": KINDS, "source": SOURCES, "parameters_of": names}.items():
+            if getattr(config, key) not in (*known, None):
+                raise unknown_name(f"dataset.{key}", getattr(config, key), known)
+        for key in ("role", "place_of", "numbers_of"):
+            if (value := getattr(config, key)) not in (*names, None):
+                raise unknown_name(f"dataset.{key}", value, names)
+        reads_a_file = config.path or config.file
+        if config.source == "file" and not reads_a_file:
             raise InputError("dataset=file needs dataset.path=YOUR_FILE")
         if config.path and config.source in ("digits", "synthetic"):
             raise InputError(f"dataset={name} reads no file: use dataset=file with dataset.path")
-        path = config.path and str(Path(config.path).expanduser())
-        name = config.name or (Path(path).name if name == "file" and path else name)
-        return replace(config, name=name, label=config.label or name, path=path)
+        applies = {
+            **dict.fromkeys(("features", "labels", "samples_in"), reads_a_file),
+            "n_classes": config.source == "synthetic",
+            "shape": config.source == "synthetic" or config.kind != "own" or config.url,
+            "url": reads_a_file or config.source == "mnist",
+            "numbers_of": config.kind in ("paper", "rebuilt", "own"),
+        }
+        for key, has_effect in applies.items():
+            if getattr(config, key) is not None and not has_effect:
+                raise InputError(f"dataset.{key} has no effect on dataset={name}")
 
-    def method(self, name: str, dataset: DatasetConfig) -> dict[str, Any]:
+    def method(self, name: str, dataset: ChosenDataset) -> dict[str, Any]:
         """The method's keys, with those tuned for the dataset in place of the plain ones."""
-        keys = dict(self._compose("method", name))
-        tuned = keys.pop("tuned", {})
+        keys = self.keys("method", name)
+        tuned = keys.pop("tuned", None) or {}
         for entry in tuned:
             if entry not in self.names("dataset"):
                 raise unknown_name(
                     f"dataset under 'tuned' in method/{name}.yaml,", entry, self.names("dataset")
                 )
-        for entry in (
-            dataset.role,
-            "file" if dataset.kind in ("own", "look-alike") else dataset.name,
+        is_a_file = dataset.kind in ("own", "look-alike")
+        own = dataset.yaml_name if dataset.kind != "look-alike" else None
+        for entry in (  # later entries win
+            dataset.parameters_of or dataset.role,
+            "file" if is_a_file else None,
+            own,
         ):
-            keys |= tuned.get(entry, {})
+            keys |= tuned.get(entry) or {}
         scope = {"method": keys, "dataset": {"checkpoint_every": dataset.checkpoint_every}}
         return _plain(OmegaConf.create(scope).method, resolve=True)
 
+    def styles(self) -> dict[str, dict[str, Any]]:
+        return yaml.safe_load((files("splh_bench.conf") / "styles.yaml").read_text("utf-8"))
+
     def cluster(self, choices: dict[str, Any]) -> dict[str, Any]:
         """The launcher's settings for submitit; none for this machine's own processes."""
-        keys = self._compose("launcher", choices.get("launcher", self.defaults["launcher"]))
+        keys = self.keys("launcher", choices.get("launcher", self.defaults["launcher"]))
         for key in (chosen := under("launcher", choices)):
             if key not in keys:
                 raise unknown_name(
@@ -218,15 +236,29 @@ class Config:
         paths = {key: value for key, value in values.items() if key in _VERBATIM}
         return replace(_typed(schema, values | dict.fromkeys(paths, ""), ""), **paths)  # type: ignore[type-var]
 
-    def _compose(self, group: str, name: str) -> dict[str, Any]:
+    def keys(self, group: str, name: str) -> dict[str, Any]:
+        """The content of `group/name.yaml`, with all that it extends."""
         if (group, name) not in self._composed:
             if name not in self.names(group):
                 raise unknown_name(group, str(name), self.names(group))
             try:
-                self._composed[group, name] = _plain(compose(f"{group}/{name}").get(group, {}))
+                self._composed[group, name] = _plain(self._load(group, name))
             except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
                 raise InputError(f"{group}/{name}.yaml: {' '.join(str(error).split())}") from error
-        return self._composed[group, name]
+        return dict(self._composed[group, name])
+
+    def _load(self, group: str, name: str) -> Any:
+        """Composing takes a tenth of a second, which a file that extends no other can be spared."""
+        found = self._loader.repository.load_config(f"{group}/{name}.yaml")  # type: ignore[attr-defined]
+        if found.defaults_list or found.header.get("package"):
+            return compose(f"{group}/{name}").get(group, {})
+        return found.config
+
+
+def is_common(key: str) -> bool:
+    """Whether a key holds for the whole command, and not for each run."""
+    names = ("experiment", "launcher", "score", *(key.name for key in fields(Settings)))
+    return key.partition(".")[0] in names
 
 
 def under(prefix: str, choices: dict[str, Any]) -> dict[str, Any]:

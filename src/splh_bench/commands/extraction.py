@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
+from sklearn.metrics.pairwise import paired_cosine_distances
 from tqdm import tqdm
 
 from splh_bench.data.description import Folders
@@ -14,11 +16,12 @@ from splh_bench.data.images import Images, open_images
 from splh_bench.data.network import Network
 from splh_bench.data.pca import fit_pca
 from splh_bench.errors import InputError
-from splh_bench.files import replacing
+from splh_bench.files import check_writable, replacing
 from splh_bench.fingerprint import digest
 
 FORMAT_VERSION = 1
-SHARD_IMAGES = 1024
+SHARD_IMAGES = 256
+_COMPARED_IMAGES = 16
 
 
 def extract(
@@ -28,6 +31,7 @@ def extract(
     model: str,
     pca: int | None,
     device: str | None,
+    precision: str,
     batch_size: int,
 ) -> None:
     if output.suffix != ".h5":
@@ -36,8 +40,9 @@ def extract(
         raise InputError(f"{output} exists already; remove it, or choose another name")
     if batch_size < 1:
         raise InputError(f"--batch-size must be 1 or more, not {batch_size}")
+    check_writable(output.parent)
     images = open_images(source, folders)
-    network = Network(model, device, images.preprocessing)
+    network = Network(model, device, precision, images.preprocessing)
     n_features = network.features(images.read, range(1)).shape[1]
     if pca is not None and not 1 <= pca <= min(n_features, len(images.names)):
         raise InputError(
@@ -46,16 +51,35 @@ def extract(
     made_by = {
         "model": model,
         "preprocessing": json.dumps(network.preprocessing),
+        "precision": network.precision,
         **network.versions,
     }
+    drift = _drift(images, network)
     parts = output.with_name(f"{output.name}.parts")
     shards = _fill_shards(images, network, batch_size, parts, made_by)
     with replacing(output) as temporary, h5py.File(temporary, "w") as file:
-        file.attrs.update(made_by, format_version=FORMAT_VERSION)
+        file.attrs.update(made_by, **drift, format_version=FORMAT_VERSION)
         file["labels"], file["files"] = images.labels, images.names
         _write_features(file, shards, (len(images.names), pca or n_features), pca)
     shutil.rmtree(parts)
     print(f"Wrote {len(images.names):,} × {pca or n_features:,} features to {output}")
+
+
+def _drift(images: Images, network: Network) -> dict[str, float]:
+    """How far a reduced precision moves the features of a few images from across the source."""
+    if network.precision == "float32":
+        if network.fastest != "float32":
+            print(f"This hardware is faster with --precision {network.fastest}", file=sys.stderr)
+        return {}
+    rows = range(0, len(images.names), -(-len(images.names) // _COMPARED_IMAGES))
+    reduced, exact = (network.features(images.read, rows, exact) for exact in (False, True))
+    cosines = 1 - paired_cosine_distances(reduced.astype(float), exact.astype(float))
+    print(
+        f"In {network.precision}, the cosine to float32's features is {cosines.mean():.5f} on"
+        f" average and at least {cosines.min():.5f}, on {len(rows)} images.",
+        file=sys.stderr,
+    )
+    return {"mean_cosine_to_float32": cosines.mean(), "least_cosine_to_float32": cosines.min()}
 
 
 def _fill_shards(

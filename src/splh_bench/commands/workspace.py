@@ -2,27 +2,32 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import joblib
 import platformdirs
 
 from splh_bench.commands.config import Config
-from splh_bench.data.cache import load_dataset
-from splh_bench.data.description import DatasetConfig, DatasetInfo, Folders
-from splh_bench.data.stored import Dataset
-from splh_bench.errors import InputError, MissingDataError
-from splh_bench.report.runs_csv import write_runs_csv
+from splh_bench.commands.datasets import Datasets
+from splh_bench.commands.loading import score_specs
+from splh_bench.data.description import Folders
+from splh_bench.errors import InputError
+from splh_bench.files import check_writable
+from splh_bench.report.results import Results
+from splh_bench.report.runs_csv import update_runs_csv
+from splh_bench.report.style import Style
 from splh_bench.runs import machine
+from splh_bench.runs.code import code_of, equivalents, outdated_parts
 from splh_bench.runs.outcomes import Outcome, Problem, Request
-from splh_bench.runs.records import Record, RecordStore, results_lock
+from splh_bench.runs.records import Record, record_key
 from splh_bench.runs.scheduler import run_jobs
 from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.store import RecordStore, results_lock
 from splh_bench.runs.worker import Job
 
 
 class Workspace:
-    """With `train=false` it touches no data, and knows datasets from their records."""
+    """`choices` are those that hold for the whole command. Leaving the `with` frees the caches."""
 
     def __init__(self, config: Config, choices: dict[str, Any]) -> None:
         self.config, self.settings = config, config.settings(choices)
@@ -30,10 +35,10 @@ class Workspace:
         if settings.jobs is not None and settings.jobs < 1:
             raise InputError(f"jobs must be 1 or more, not {settings.jobs}")
         self._cluster = config.cluster(choices)
+        self.chosen_scores: list[str] = choices.get("score", [])
+        self.scores = score_specs(config, self.chosen_scores)
         cache = settings.cache_dir or platformdirs.user_cache_dir("splh-bench")
-        self.folders = Folders(
-            Path(settings.data_dir).expanduser(), Path(cache).expanduser().resolve()
-        )
+        folders = Folders(Path(settings.data_dir).expanduser(), Path(cache).expanduser().resolve())
         self.results_dir = Path(settings.results_dir).expanduser()
         reuse = Path(settings.reuse).expanduser() if settings.reuse else None
         if reuse and not (reuse / "records").is_dir():
@@ -42,63 +47,27 @@ class Workspace:
                 " The published ones are in results/ of a clone of the repository"
             )
         self.store = RecordStore(self.results_dir, reuse)
-        self._described: dict[str, DatasetInfo | MissingDataError] = {}
-        self._data: dict[DatasetInfo, Dataset] = {}
+        self.datasets = Datasets(folders, self.store, settings.train)
         self._problems: dict[str, Problem] = {}
+        self._timing_machine = machine.provenance()["machine"]
 
-    def describe(self, config: DatasetConfig) -> DatasetInfo:
-        """Make the dataset ready. One that is missing is looked for only once."""
-        if repr(config) not in self._described:
-            try:
-                self._described[repr(config)] = self._load(config)
-            except MissingDataError as error:
-                self._described[repr(config)] = error
-        if isinstance(found := self._described[repr(config)], MissingDataError):
-            raise found
-        return found
+    def __enter__(self) -> Self:
+        return self
 
-    def data(self, info: DatasetInfo) -> Dataset:
-        """The arrays of a dataset that `describe` has made ready."""
-        return self._data[info]
-
-    def _load(self, config: DatasetConfig) -> DatasetInfo:
-        if self.settings.train:
-            data = load_dataset(config, self.folders)
-            self._data[data.info] = data
-            return data.info
-        for record in reversed(self.store.records):
-            if record.spec.dataset.name == config.name:
-                return record.spec.dataset
-        raise MissingDataError(
-            f"{self.results_dir} has no records of {config.label}, and train=false."
-        )
-
-    def _announce(self, specs: list[RunSpec]) -> None:
-        """Say what the data and the protocols are, and what cannot be run."""
-        lines = []
-        for info, protocol in dict.fromkeys((spec.dataset, spec.protocol) for spec in specs):
-            size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
-            data = self._data.get(info)
-            origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
-            lines.append(f"{info.label}: {size}{origin}; {protocol.describe()}.")
-            if protocol.own_split and data and (n_shared := data.n_shared_rows):
-                lines.append(
-                    f"Warning: {n_shared} queries of {info.label} are also in its database."
-                )
-        lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
-        print(*dict.fromkeys(lines), sep="\n", file=sys.stderr)
+    def __exit__(self, *_: object) -> None:
+        self.datasets.in_use.close()
 
     def complete(self, requests: list[Request]) -> None:
         """Do the runs that have no record yet, then bring `runs.csv` up to date."""
+        self._check_folders()
+        self.choose_timing_machine(requests)
         wanted: dict[str, Request] = {}
         for request in sorted(requests, key=lambda request: request.curve):
             if self.settings.train and not request.spec.why_not() and not self._find(request):
                 wanted[request.spec.identity()] = request
         folders = self.results_dir.resolve(), self.config.config_dir
-        jobs = [
-            Job(r.spec, r.spec.code(), r.curve, self._data[r.spec.dataset], *folders)
-            for r in wanted.values()
-        ]
+        arrays = self.datasets.arrays
+        jobs = [Job(r, code_of(r), arrays[r.spec.dataset], *folders) for r in wanted.values()]
         self._announce([request.spec for request in requests])
         if self.settings.train:
             print(f"Runs to do: {len(jobs)}.", file=sys.stderr)
@@ -107,40 +76,91 @@ class Workspace:
             self._problems = {
                 key: problem for key, problem in zip(wanted, problems, strict=True) if problem
             }
-            for job, problem in zip(jobs, problems, strict=True):
-                if problem and problem.status == "failed":
-                    print(f"Failed: {job.spec}: {problem.reason}", file=sys.stderr)
+            _report_failures(jobs, problems)
         finally:
             with results_lock(self.results_dir):
-                self.store.refresh()
+                if jobs:
+                    self.store.forget()
                 in_use = [record for request in requests if (record := self._find(request))]
-                write_runs_csv(self.store.records + in_use, self.results_dir / "runs.csv")
+                update_runs_csv(self.store, in_use)
+
+    def _check_folders(self) -> None:
+        check_writable(self.results_dir)
+        for pattern in ("records", "records/*/", "tables", "figures", "sweeps"):
+            for folder in self.results_dir.glob(pattern):
+                if self.settings.train or not pattern.startswith("records"):
+                    check_writable(folder)
+
+    def _announce(self, specs: list[RunSpec]) -> None:
+        """Say what the data and the protocols are, and what cannot be run."""
+        lines = []
+        possible = [spec for spec in specs if not spec.why_not()]
+        for spec in {(s.dataset, s.protocol): s for s in possible}.values():
+            info, data, lengths = spec.dataset, self.datasets.arrays.get(spec.dataset), set()
+            size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
+            origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
+            if record := None if data else self._find(Request(spec, ())):
+                lengths = {record.checkpoints[-1]["n_seen"]}
+            elif data:
+                lengths = {len(spec.rows(data).stream)}
+            lines.append(f"{info.title}: {size}{origin}; {spec.protocol.describe(lengths)}.")
+            if spec.protocol.own_split and data and (n_shared := data.n_shared_rows):
+                lines.append(
+                    f"Warning: {n_shared} queries of {info.label} are also in its database."
+                )
+        lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
+        print(*dict.fromkeys(lines), sep="\n", file=sys.stderr)
 
     @property
     def n_failed(self) -> int:
         return sum(problem.status == "failed" for problem in self._problems.values())
 
+    def results(self, name: str, title: str, requests: list[Request], **about: Any) -> Results:
+        outcomes = [self.outcome(request) for request in requests]
+        styles = {name: Style(**keys) for name, keys in self.config.styles().items()}
+        return Results(name, title, outcomes, self.chosen_scores, styles, **about)
+
     def outcome(self, request: Request) -> Outcome:
         if reason := request.spec.why_not():
             return Outcome(request, None, Problem("impossible", reason))
         if record := self._find(request):
-            return Outcome(request, record, outdated=record.code != request.spec.code())
+            outdated = bool(outdated_parts(record.code, code_of(request)))
+            return Outcome(request, record, outdated=outdated)
         not_run = Problem("not run", "there is no record of it")
         return Outcome(request, None, self._problems.get(request.spec.identity(), not_run))
 
     def _find(self, request: Request) -> Record | None:
-        """The record by today's code; when only redrawing, failing that the newest."""
-        records = self.store.versions(request.spec, request.curve)
-        if request.spec.timed:
-            records = [r for r in records if r.provenance["machine"] == self._timing_machine()]
-        current = [record for record in records if record.code == request.spec.code()]
-        usable = current or ([] if self.settings.train else records)
-        return usable[-1] if usable else None
+        """The newest record that today's code would repeat; when redrawing, failing that any."""
+        spec, code = request.spec, code_of(request)
 
-    def _timing_machine(self) -> str:
+        def fitting(keys: list[str] | None) -> list[Record]:
+            return [
+                record
+                for record in self.store.versions(spec, keys)
+                if record.curve >= request.curve
+                and record.code.keys() >= code.keys()
+                and (not spec.timed or record.provenance["machine"] == self._timing_machine)
+            ]
+
+        keys = [record_key(spec, old, self._timing_machine) for old in equivalents(code["method"])]
+        found = [record for record in fitting(keys) if not outdated_parts(record.code, code)]
+        found = found or ([] if self.settings.train else fitting(None))
+        return found[-1] if found else None
+
+    def choose_timing_machine(self, requests: list[Request]) -> None:
         """This one; when only redrawing, the one that was timed last. Machines are never mixed."""
-        if not self.settings.train:
-            for record in reversed(self.store.records):
-                if record.spec.timed:
-                    return record.provenance["machine"]
-        return machine.provenance()["machine"]
+        timed = [r.spec for r in requests if r.spec.timed and not self.settings.train]
+        if records := [record for spec in timed for record in self.store.versions(spec, None)]:
+            newest = max(records, key=lambda record: record.created)
+            self._timing_machine = newest.provenance["machine"]
+
+
+def _report_failures(jobs: list[Job], problems: list[Problem | None]) -> None:
+    """Runs that fail in one way share one traceback."""
+    shown = {""}
+    for job, problem in zip(jobs, problems, strict=True):
+        if problem and problem.status == "failed":
+            if problem.traceback not in shown:
+                shown.add(problem.traceback)
+                print(problem.traceback, end="", file=sys.stderr)
+            print(f"Failed: {job.spec}: {problem.reason}", file=sys.stderr)

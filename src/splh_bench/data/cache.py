@@ -1,127 +1,86 @@
-"""A source, converted once into plain arrays that every worker maps and shares."""
+"""A source, converted once into arrays that every worker maps and shares."""
 
+import hashlib
 import json
 import shutil
+import uuid
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import xxhash
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from splh_bench.data import sources
-from splh_bench.data.description import DatasetConfig, DatasetInfo, Folders
-from splh_bench.data.layouts import Samples
-from splh_bench.data.stored import Dataset
-from splh_bench.errors import InputError
-from splh_bench.files import safe_name
+from splh_bench.data.conversion import convert
+from splh_bench.data.description import DatasetConfig, Folders, describe
+from splh_bench.data.stored import ARRAYS, Dataset, stamps_of
+from splh_bench.files import safe_name, write_text
 from splh_bench.fingerprint import code_digest, digest
-from splh_bench.labels import is_multi_hot, number_classes
 
 
-def load_dataset(config: DatasetConfig, folders: Folders) -> Dataset:
-    """Fetch and convert the dataset, unless its files and our readers are as they were."""
+def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> Dataset:
+    """Fetch and convert the dataset, unless its files, our readers and the arrays are as they were.
+
+    No other command removes the arrays until `in_use` is closed.
+    """
     files = sources.fetch_files(config, folders)
     options = config.source, config.features, config.labels, config.samples_in, config.shape
     origin = digest([[str(path.resolve()) for path in files], options, config.n_classes])
     stats = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
-    home = folders.cache / "datasets" / f"{safe_name(str(config.name))}-{origin}"
-    folder = home / digest([stats, code_digest(__name__)])
-    home.parent.mkdir(parents=True, exist_ok=True)
+    home = folders.cache / "datasets" / f"{safe_name(files[0].name if files else '')}-{origin}"
+    version = digest([stats, code_digest(__name__)])
+    home.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{home}.lock"):
-        if not (folder / "facts.json").exists():
-            _rebuild(home, folder, config, files)
-        facts = json.loads((folder / "facts.json").read_text())
-    of_file = facts.pop("n_shared_rows"), facts.pop("labels_from")
-    return Dataset(_describe(config, facts), folder, *of_file)
+        for folder in home.glob(f"{version}-*"):
+            if facts := _facts_if_whole(folder):
+                break
+        else:
+            _remove_unused(home)
+            folder = home / f"{version}-{uuid.uuid4().hex[:8]}"
+            facts = _build(folder, config, files)
+        mark = folder / f"{uuid.uuid4().hex}.in-use"
+        in_use.callback(mark.unlink, missing_ok=True)
+        in_use.enter_context(FileLock(mark))
+    info = describe(config, facts)
+    return Dataset(info, folder, stamps_of(folder), facts["n_shared_rows"], facts["labels_from"])
 
 
-def _describe(config: DatasetConfig, facts: dict[str, Any]) -> DatasetInfo:
-    label, kind = str(config.label), config.kind
-    n, d = facts["n_items"], facts["n_features"]
-    if kind in ("paper", "rebuilt") and config.shape != [n, d]:
-        label, kind = f"Stand-in for {label} ({n:,} × {d:,})", "look-alike"
-    if kind in ("stand-in", "synthetic") and kind not in label.lower():
-        label = f"{label} ({kind})"
-    return DatasetInfo(name=str(config.name), label=label, kind=kind, role=config.role, **facts)
+def _checksum(folder: Path, facts: dict[str, Any]) -> str:
+    digests = []
+    for name in ARRAYS:
+        with (folder / f"{name}.npy").open("rb") as file:
+            digests.append(hashlib.file_digest(file, xxhash.xxh3_64).hexdigest())
+    return digest([digests, facts])
 
 
-def _rebuild(home: Path, folder: Path, config: DatasetConfig, files: list[Path]) -> None:
-    shutil.rmtree(home, ignore_errors=True)
-    partial = home / "partial"
-    partial.mkdir(parents=True)
+def _facts_if_whole(folder: Path) -> dict[str, Any] | None:
+    """A crash can zero a file without a trace in its size or time, so every byte is read."""
+    try:
+        checksum, facts = json.loads((folder / "facts.json").read_bytes())
+        return facts if checksum == _checksum(folder, facts) else None
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _remove_unused(home: Path) -> None:
+    for folder in home.iterdir():
+        try:
+            for mark in folder.glob("*.in-use"):
+                with FileLock(mark, timeout=0):
+                    pass  # its command has ended
+        except Timeout:
+            continue
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _build(folder: Path, config: DatasetConfig, files: list[Path]) -> dict[str, Any]:
+    folder.mkdir()
     try:
         with sources.open_source(config, files) as samples:
-            (partial / "facts.json").write_text(json.dumps(_convert(samples, partial)))
-        partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-def _convert(samples: Samples, folder: Path) -> dict[str, Any]:
-    labels = _checked_labels(samples.labels, samples.labels_from)
-    is_query = np.zeros(len(labels), bool) if samples.is_query is None else samples.is_query
-    content = xxhash.xxh3_64(repr((samples.shape, labels.shape)).encode() + labels.tobytes())
-    mean, row_digests = _write_features(samples, folder / "features.npy", content)
-    for name, array in {"labels": labels, "mean": mean, "is_query": is_query}.items():
-        np.save(folder / f"{name}.npy", array)
-    content.update(np.flatnonzero(is_query).astype("<i8").tobytes())
-    class_sizes = labels.sum(axis=0) if labels.ndim == 2 else np.bincount(labels)
-    n_shared = np.isin(row_digests[is_query], row_digests[~is_query]).sum() if is_query.any() else 0
-    return {
-        "digest": content.hexdigest(),
-        "n_items": samples.shape[0],
-        "n_features": samples.shape[1],
-        "n_classes": len(class_sizes),
-        "smallest_class": int(class_sizes.min()),
-        "multi_hot": labels.ndim == 2,
-        "n_own_queries": int(is_query.sum()),
-        "n_shared_rows": int(n_shared),
-        "labels_from": samples.labels_from,
-    }
-
-
-def _checked_labels(labels: np.ndarray, origin: str) -> np.ndarray:
-    """Classes numbered by first appearance, so that their names cannot change a result."""
-    if is_multi_hot(labels):
-        return np.ascontiguousarray(labels)
-    numbers = number_classes(labels)
-    _, first_rows, sizes = np.unique(numbers, return_index=True, return_counts=True)
-    advice = f"The labels came from {origin}; dataset.labels=NAME takes others"
-    if len(sizes) < 2:
-        raise InputError(f"all its items have one label. {advice}")
-    if sizes.min() < 2:
-        label = labels[first_rows[sizes.argmin()]]
-        raise InputError(
-            f"class '{label.argmax() if label.ndim else label}' has only one item;"
-            f" a class needs at least two, a query and one to find. {advice}"
-        )
-    return first_rows.argsort().argsort().astype(np.int32)[numbers]
-
-
-def _write_features(samples: Samples, path: Path, content: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Return the mean, and a digest of each row if the file has a split to check."""
-    total, n_written = np.zeros(samples.shape[1]), 0
-    row_digests: list[int] = []
-    # Written, not mapped: on a full disk a write fails, while a mapped page kills the process.
-    with path.open("wb") as file, np.errstate(over="ignore"):
-        header = {"descr": "<f4", "fortran_order": False, "shape": samples.shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        for rows in samples.blocks():
-            block = np.ascontiguousarray(rows, dtype="<f4")
-            if (wrong := np.flatnonzero(~np.isfinite(block).all(axis=1))).size:
-                raise InputError(f"{_place(samples, n_written + wrong[0])} holds NaN or infinity")
-            file.write(block.data)
-            content.update(block)
-            total += block.sum(axis=0, dtype=float)
-            n_written += len(block)
-            if samples.is_query is not None:
-                row_digests += map(xxhash.xxh3_64_intdigest, block)
-    return total / n_written, np.array(row_digests, dtype=np.uint64)
-
-
-def _place(samples: Samples, row: int) -> str:
-    n_first = samples.parts[0].shape[0]
-    if row < n_first:
-        return f"row {row} of the features (counting from 0)"
-    return f"row {row - n_first} of the queries' features (counting from 0)"
+            facts = convert(samples, folder)
+        write_text(folder / "facts.json", json.dumps([_checksum(folder, facts), facts]))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return facts

@@ -1,7 +1,13 @@
 """What is known about a dataset: from its config, and from its content."""
 
-from dataclasses import dataclass
+import re
+import shlex
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+KINDS = ("paper", "rebuilt", "stand-in", "synthetic", "demo", "own")
+SOURCES = ("file", "mnist", "digits", "synthetic")
 
 
 @dataclass
@@ -11,12 +17,21 @@ class DatasetConfig:
     name: str | None = None
     label: str | None = None
     kind: str = "own"
-    """paper, rebuilt, stand-in, synthetic, demo or own."""
+    qualifier: str = ""
+    """Follows the label in titles, in brackets."""
+    about: dict[str, str] = field(default_factory=dict)
+    """How the data was made, for the notes of every output: by digest of the content, or `any`."""
+
     role: str = "mnist"
-    """The paper's dataset whose parameters, table and figures this one takes."""
+    """The default of the next three."""
+    parameters_of: str | None = None
+    """The dataset whose `tuned` parameters methods take."""
+    numbers_of: str | None = None
+    """The dataset whose published numbers stand beside ours. Only real data has a default."""
+    place_of: str | None = None
+    """The dataset whose tables and figures this one appears in."""
 
     source: str = "file"
-    """file, mnist, digits or synthetic."""
     path: str | None = None
     """A file anywhere; or `file`, a name inside `data_dir`."""
     file: str | None = None
@@ -35,15 +50,19 @@ class DatasetConfig:
     checkpoint_every: int | None = None
     top_k: int | None = None
 
+    def advice(self, folders: "Folders") -> str:
+        """`if_missing`, in which FILE stands for the place where the file belongs."""
+        place = shlex.quote(str(folders.data / str(self.file)))
+        return re.sub(r"\bFILE\b", lambda _: place, self.if_missing).strip()
+
 
 @dataclass(frozen=True)
 class DatasetInfo:
-    """All that planning and reports need of a dataset. Every record carries it."""
+    """All that planning and reports need of a dataset."""
 
     name: str
     label: str
     kind: str
-    role: str
     digest: str
     n_items: int
     n_features: int
@@ -51,6 +70,49 @@ class DatasetInfo:
     smallest_class: int
     multi_hot: bool
     n_own_queries: int
+    origin: str = ""
+    """A digest of the place of a user's file, which tells files of one name apart."""
+    place_of: str = ""
+    numbers_of: str = ""
+    title: str = ""
+    about: str = ""
+
+    @property
+    def class_size(self) -> int:
+        """The items that a class can be counted on to have."""
+        return self.n_items // self.n_classes if self.multi_hot else self.smallest_class
+
+
+CONTENT = ("digest", "n_items", "n_features", "n_classes", "smallest_class", "multi_hot",
+           "n_own_queries")  # fmt: skip
+"""The fields of `DatasetInfo` that do not come from the config."""
+
+
+def describe(config: DatasetConfig, facts: dict[str, Any]) -> DatasetInfo:
+    """Data that is not what its config says is labelled so."""
+    label, kind, qualifier = str(config.label), config.kind, config.qualifier
+    about = config.about.get(facts["digest"], config.about.get("any", ""))
+    n, d = facts["n_items"], facts["n_features"]
+    if kind in ("paper", "rebuilt") and config.shape != [n, d]:
+        label, kind, qualifier, about = (
+            f"Stand-in for {label} ({n:,} × {d:,})",
+            "look-alike",
+            "",
+            "",
+        )
+    if kind in ("stand-in", "synthetic") and kind not in label.lower():
+        label = f"{label} ({kind})"
+    by_kind = {"paper": config.role, "rebuilt": config.role, "own": ""}
+    return DatasetInfo(
+        str(config.name),
+        label,
+        kind,
+        **{name: facts[name] for name in CONTENT},
+        place_of=config.place_of or config.role,
+        numbers_of=(config.numbers_of or by_kind[kind]) if kind in by_kind else "",
+        title=f"{label} ({qualifier})" if qualifier else label,
+        about=about,
+    )
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def fetch(
         raise missing(", and SPLH_OFFLINE forbids downloads")
     target = folders.downloads / name
     target.parent.mkdir(parents=True, exist_ok=True)
-    print(f"Downloading {url}", file=sys.stderr)
+    print(f"Downloading {name} from {url}", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial") as folder:
         arriving = Path(folder, target.name)
         try:

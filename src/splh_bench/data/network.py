@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,18 @@ from splh_bench.errors import InputError
 class Network:
     """The features are the input of the model's classifier: fc7, after its ReLU, for VGG16."""
 
-    def __init__(self, name: str, device: str | None, preprocessing: dict[str, Any]) -> None:
+    def __init__(
+        self, name: str, device: str | None, precision: str, preprocessing: dict[str, Any]
+    ) -> None:
         if is_offline():
             os.environ["HF_HUB_OFFLINE"] = "1"  # read when the hub's client is imported
         try:
             import timm
             import torch
         except ImportError as error:
-            raise InputError("extract needs the images extra: pip install '.[images]'") from error
+            raise InputError(
+                "extract needs the images extra: pip install timm torch torchvision"
+            ) from error
         self._device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         try:
             self._model = timm.create_model(name, pretrained=True).eval().to(self._device)
@@ -33,13 +38,32 @@ class Network:
         self.preprocessing = timm.data.resolve_model_data_config(self._model) | preprocessing
         self.versions = {"timm": timm.__version__, "torch": str(torch.__version__)}
         self._transform = timm.data.create_transform(**self.preprocessing)
+        self.fastest = self._fastest_precision()
+        self.precision = self.fastest if precision == "auto" else precision
 
-    def features(self, read: Callable[[int], Image.Image], indices: range) -> np.ndarray:
-        """One batch, as float32 (images, features)."""
+    def _fastest_precision(self) -> str:
+        """Hardware without a 16-bit type emulates it, more slowly than it runs float32."""
+        import torch
+
+        if self._device.startswith("cuda"):
+            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+            return "bfloat16" if is_native else "float16"
+        is_native = self._device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return "bfloat16" if is_native else "float32"
+
+    def features(
+        self, read: Callable[[int], Image.Image], indices: range, exact: bool = False
+    ) -> np.ndarray:
+        """One batch, as float32 (images, features). If `exact`, it is computed in float32 too."""
         import torch
 
         with ThreadPoolExecutor() as pool:
             batch = torch.stack(list(pool.map(lambda index: self._transform(read(index)), indices)))
-        with torch.inference_mode():
+        kind = torch.device(self._device).type
+        is_reduced = not exact and self.precision != "float32"
+        reduced = (
+            torch.autocast(kind, getattr(torch, self.precision)) if is_reduced else nullcontext()
+        )
+        with torch.inference_mode(), reduced:
             maps = self._model.forward_features(batch.to(self._device))
             return self._model.forward_head(maps, pre_logits=True).flatten(1).float().cpu().numpy()

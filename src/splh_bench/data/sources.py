@@ -37,7 +37,9 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
                     f"its features have shape {samples.shape}, not {tuple(config.shape)}"
                 )
 
-    return [fetch(config.file, config.url, folders, with_gdown, check_shape, config.if_missing)]
+    return [
+        fetch(config.file, config.url, folders, with_gdown, check_shape, config.advice(folders))
+    ]
 
 
 @contextmanager

@@ -6,6 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from splh_bench.data.description import DatasetInfo
+from splh_bench.errors import InputError
+from splh_bench.files import stamp
+
+ARRAYS = ("features", "mean", "labels", "is_query")
 
 
 @dataclass(frozen=True)
@@ -14,11 +18,28 @@ class Dataset:
 
     info: DatasetInfo
     folder: Path
+    stamps: list[str]
+    """Those of the arrays' files when their content was checked."""
     n_shared_rows: int
     """How many of the file's own queries are also in its database."""
     labels_from: str
     """The file's column or variable that was taken for the labels."""
 
     def array(self, name: str) -> np.ndarray:
-        """features (float32, as stored), mean, labels or is_query, mapped read-only."""
+        """One of `ARRAYS`, mapped read-only. The features are float32, as stored."""
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+
+    def check_unchanged(self) -> None:
+        if stamps_of(self.folder) != self.stamps:
+            raise InputError(f"the cache in {self.folder} was changed: repeat the command")
+
+
+def stamps_of(folder: Path) -> list[str]:
+    return [stamp(folder / f"{name}.npy") for name in ARRAYS]
+
+
+def mean_of(features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The mean of these rows, without gathering them all at once."""
+    blocks = np.array_split(np.sort(rows), len(rows) // 4096 + 1)
+    sums = [features[block].sum(axis=0, dtype=float) for block in blocks]
+    return np.sum(sums, axis=0) / len(rows)

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from splh_bench.errors import DivergenceError, InputError
-from splh_bench.hashing.inputs import as_features, as_stream_labels
+from splh_bench.hashing.inputs import as_features, as_stream_labels, check_columns
 from splh_bench.hashing.parameters import Bits, checked_parameters
 from splh_bench.labels import is_multi_hot
 
@@ -19,7 +20,7 @@ _LARGEST_WEIGHT = 1e12
 
 
 @dataclass(eq=False)
-class OnlineHasher(TransformerMixin, BaseEstimator):
+class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A hash function learned in one pass over a stream; rows are samples.
 
     The stream is cut into chunks of the method's own size, however it is split over calls to
@@ -33,6 +34,8 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
     Attributes
     ----------
     n_features_in_, n_samples_seen_ : int
+    feature_names_in_ : array of strings
+        If the stream began with a DataFrame. Later ones must have these columns, in this order.
     classes_ : list
         The labels of the chunks learned so far, in order of appearance.
     """
@@ -77,22 +80,24 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Forget everything, then stream the rows of `X` in order."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        for name in vars(self).keys() - set(self._get_param_names()):
+            if name.endswith("_"):
+                delattr(self, name)
         return self.partial_fit(X, y)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Continue the stream with `X` (n, features) and `y`: (n,), one-hot or multi-hot."""
         started = self.__sklearn_is_fitted__()
-        X = self._as_known_features(X) if started else as_features(X)
+        given, X = X, self._as_known_features(X) if started else as_features(X)
         if not len(X):
             raise InputError("X holds no samples")
         y = as_stream_labels(y, len(X), self._waiting_y if started else None, self.supervised)
         if reason := self._why_not(X.shape[1], y):
             raise InputError(f"{type(self).__name__} {reason}")
         if not started:
+            check_columns(self, given, reset=True)
             self._begin(X, y)
-        self._encoder: Self | None = None
+        self._encoder: list[Self] | None = []  # `transform` fills it, and sets no attribute
         self.n_samples_seen_ += len(X)
         self._consume(X, y)
         return self
@@ -125,7 +130,7 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
         self.rng_ = np.random.default_rng(self.random_state)
         self.classes_: list[Any] = []
         self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
-        self._encoder = None
+        self._encoder = []
         self._start()
 
     def _consume(self, X: np.ndarray, y: np.ndarray) -> None:
@@ -165,7 +170,9 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
         """A copy that has learned from the waiting samples too, and is ready to encode."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"{type(self).__name__} has seen no data: call partial_fit first")
-        if self._encoder is None:
+        if self._encoder is None:  # as in a copy
+            self._encoder = []
+        if not self._encoder:
             encoder = copy.deepcopy(self)
             if len(encoder._waiting_X):
                 encoder._learn(encoder._waiting_X, encoder._waiting_y)
@@ -174,8 +181,8 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
             except np.linalg.LinAlgError as error:
                 raise self._divergence() from error
             encoder._check_weights()
-            self._encoder = encoder
-        return self._encoder
+            self._encoder.append(encoder)
+        return self._encoder[0]
 
     def _check_weights(self) -> None:
         """Weights are the arrays whose names start with W."""
@@ -191,17 +198,25 @@ class OnlineHasher(TransformerMixin, BaseEstimator):
         )
 
     def _as_known_features(self, X: ArrayLike) -> np.ndarray:
-        X = as_features(X, self.dtype_)
-        if X.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {X.shape[1]} features, but the stream began with {self.n_features_in_}"
-            )
-        return X
+        array = as_features(X, self.dtype_)
+        check_columns(self, X, reset=False)
+        return array
 
     def _random_projection(self, n_inputs: int) -> np.ndarray:
         """A Gaussian matrix (n_inputs, n_bits) with columns of unit length."""
         W = self.rng_.standard_normal((n_inputs, self.n_bits))
         return (W / np.linalg.norm(W, axis=0)).astype(self.dtype_)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_bits
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.required = self.supervised
+        tags.transformer_tags.preserves_dtype = []  # codes are booleans
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return self.n_samples_seen_ > 0

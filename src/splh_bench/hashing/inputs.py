@@ -1,8 +1,13 @@
 """Checks on the arrays that are passed to a method."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
 
 from splh_bench.errors import InputError
 from splh_bench.labels import as_labels
@@ -10,11 +15,14 @@ from splh_bench.labels import as_labels
 
 def as_features(X: ArrayLike, dtype: np.dtype | None = None) -> np.ndarray:
     """A finite, contiguous float matrix: of `dtype`, or float32 if it is so, or float64."""
-    array = X.toarray() if sparse.issparse(X) else np.asarray(X)  # type: ignore[union-attr]
-    if array.ndim != 2 or not array.shape[1] or array.dtype.kind not in "biuf":
-        raise InputError(
-            f"X must be a real matrix (samples, features), not {array.dtype} of shape {array.shape}"
-        )
+    array = X.toarray() if sparse.issparse(X) else X  # type: ignore[union-attr]
+    is_plain = type(array) is np.ndarray and array.ndim == 2 and array.dtype.kind in "biuf"
+    if not (is_plain and array.size):  # type: ignore[union-attr]
+        with _as_input_error():
+            array = check_array(
+                array, ensure_all_finite=False, ensure_min_samples=0, input_name="X"
+            )
+    array = np.asarray(array)
     if dtype is None:
         dtype = np.dtype(np.float32 if array.dtype == np.float32 else np.float64)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -27,6 +35,20 @@ def as_features(X: ArrayLike, dtype: np.dtype | None = None) -> np.ndarray:
     return array
 
 
+def check_columns(method: BaseEstimator, X: ArrayLike, reset: bool) -> None:
+    """Note the number and any names of the columns; or refuse others than those noted."""
+    with _as_input_error():
+        validate_data(method, X, reset=reset, skip_check_array=True)
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
 def as_stream_labels(
     y: ArrayLike | None, n_samples: int, earlier: np.ndarray | None, supervised: bool
 ) -> np.ndarray:
@@ -34,7 +56,7 @@ def as_stream_labels(
     if not supervised:
         return np.zeros(n_samples, dtype=np.int64)
     if y is None:
-        raise InputError("This method is supervised: pass the labels as y")
+        raise InputError("This supervised method requires y to be passed, but the target y is None")
     labels = as_labels(y, "y")
     if len(labels) != n_samples:
         raise InputError(f"X has {n_samples} rows, but y has {len(labels)}")

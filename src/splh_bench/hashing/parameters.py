@@ -23,10 +23,15 @@ _PLAIN = {int: "a whole number", float: "a finite number", bool: "true or false"
 
 def checked_parameters(method: BaseEstimator) -> dict[str, Any]:
     """The method's parameters, each checked and cast to its declared type (7 becomes 7.0)."""
-    hints = _hints(type(method))  # type: ignore[arg-type]
+    return checked_fields(type(method), method.get_params(deep=False))
+
+
+def checked_fields(cls: type, values: dict[str, Any]) -> dict[str, Any]:
+    """The same for the fields of any dataclass."""
+    hints = _hints(cls)
     return {
-        name: _checked(f"{type(method).__name__}: {name}", value, hints.get(name))
-        for name, value in method.get_params(deep=False).items()
+        name: _checked(f"{cls.__name__}: {name}", value, hints.get(name))
+        for name, value in values.items()
     }
 
 

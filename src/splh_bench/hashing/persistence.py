@@ -47,6 +47,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
             name = f"array_{len(arrays)}"
             arrays[name] = value
             return {"array" if isinstance(value, np.ndarray) else "scalar": name}
+        case np.ndarray() if value.ndim == 1 and all(isinstance(item, str) for item in value):
+            return _encode(value.astype(str), arrays)  # a DataFrame's column names
         case None | bool() | int() | float() | str():
             return value
         case list():

@@ -1,8 +1,17 @@
-"""Vector operations on a tile of 64 database items, written in LLVM's portable vector code.
+"""Operations on a tile of 64 database items at once, which `hamming` builds its kernels from.
 
-LLVM lowers them to whatever the CPU has, from AVX-512 down to plain integer instructions. A mask
-has bit i set for item i of the tile. They are inlined into `hamming`, and numba's cache does not
-know that: after editing this file, touch that one.
+Numba compiles a loop over the items into one comparison an item. It has no way to say "compare
+all 64 and give me the answers as the bits of one integer", which a CPU does in a few instructions
+and which makes scoring several times faster. So each operation here writes those instructions
+itself, as code for LLVM, the compiler beneath numba. LLVM turns that into whatever the CPU has,
+from AVX-512 down to plain integers.
+
+To read an `@intrinsic`: its docstring says what it does when a kernel calls it. Its body runs once,
+while the kernel is compiled, and returns the argument types and `emit`, which writes the
+instructions. A mask is such an integer, with bit i set for item i of the tile.
+
+`_Emitter` reaches arrays through `numba.core.cgutils`, which numba may change in any release. Hence
+numba's upper bound in `pyproject.toml`: raise it once `tests/metrics` passes on the new version.
 """
 
 from typing import Any

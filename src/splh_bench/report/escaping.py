@@ -43,11 +43,11 @@ def markdown(text: str) -> str:
 def csv_text(header: list[str], rows: Iterable[Iterable[Any]]) -> str:
     """CSV in which no text can be taken for a spreadsheet's formula."""
     file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows(map(_csv_cell, row) for row in [header, *rows])
+    csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in [header, *rows])
     return file.getvalue()
 
 
-def _csv_cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value

@@ -1,15 +1,14 @@
 """The report: one self-contained HTML page, and the same in Markdown."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jinja2
 
 from splh_bench.files import write_text
-from splh_bench.report.claims import claim_tables
 from splh_bench.report.escaping import markdown
-from splh_bench.report.outputs import Output, write
+from splh_bench.report.outputs import Output
 from splh_bench.report.results import Results
 from splh_bench.report.table import Cell, Table, number
 from splh_bench.report.table_formats import as_markdown
@@ -29,17 +28,14 @@ class _Section:
     outputs: list[Output]
 
 
-def write_report(drawn: list[tuple[Results, list[Output]]], results_dir: Path) -> list[Output]:
-    """Decide the claims and write the report. Return the verdicts, then the report's own files."""
+def write_report(
+    heading: str, intro: list[str], drawn: list[tuple[Results, list[Output]]], results_dir: Path
+) -> Output:
     parts = [results for results, _ in drawn]
     outcomes = [outcome for results in parts for outcome in results.outcomes]
     missing = list(dict.fromkeys(label for results in parts for label in results.missing))
-    whole = Results(
-        "claims", "Claims", "claims", outcomes, missing, parts[0].changes, parts[0].suffix
-    )
-    claims = [write(table, results_dir / "tables") for table in claim_tables(parts, whole)]
+    whole = replace(parts[0], name="report", outcomes=outcomes, missing=missing)
     sections = [
-        _Section("claims", "Claims", claims),
         *(_Section(results.name, results.title, outputs) for results, outputs in drawn if outputs),
         _Section(
             "provenance", "Provenance", [Output(_data(whole), []), Output(_software(whole), [])]
@@ -63,16 +59,17 @@ def write_report(drawn: list[tuple[Results, list[Output]]], results_dir: Path) -
         relative=lambda path: path.relative_to(results_dir).as_posix(),
     )
     facts = {
+        "heading": heading,
+        "intro": intro,
         "sections": sections,
         "datasets": [runs.spec.dataset.label for runs in whole.by_dataset()],
         "caveats": whole.caveats(),
         "absent": [results.title for results, outputs in drawn if not outputs],
     }
-    stem = "report" + whole.stem(whole.suffix).removeprefix(whole.name)
-    paths = [results_dir / f"{stem}.{suffix}" for suffix in ("html", "md")]
+    paths = [results_dir / f"{whole.stem(whole.suffix)}.{suffix}" for suffix in ("html", "md")]
     for path in paths:
         write_text(path, environment.get_template(f"report{path.suffix}.jinja").render(facts))
-    return [claims[0], Output(Table("The report", [], [], is_detail=True), paths)]
+    return Output(Table("The report", [], [], is_detail=True), paths)
 
 
 def _data(whole: Results) -> Table:

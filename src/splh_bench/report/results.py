@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from splh_bench.files import safe_name
+from splh_bench.errors import InputError
+from splh_bench.files import file_stem
+from splh_bench.report.style import Style
 from splh_bench.runs.outcomes import Outcome, Problem
 from splh_bench.runs.records import Record
-from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.spec import PluginSpec, RunSpec
 
 Key = TypeVar("Key", bound=Hashable)
 Metric = Callable[[Record], float]
@@ -20,12 +22,13 @@ def final(name: str) -> Metric:
     return lambda record: record.checkpoints[-1][name]
 
 
-def map_auc(record: Record) -> float:
-    """The paper's "AUC" is the plain mean of a curve's points."""
-    return float(np.mean([checkpoint["map"] for checkpoint in record.checkpoints]))
+def mean_over_stream(name: str) -> Metric:
+    """The plain mean of a score's checkpoints, which this field calls its AUC."""
+    return lambda record: float(np.mean([at[name] for at in record.checkpoints if name in at]))
 
 
-def precision_auc(record: Record) -> float:
+def mean_over_k(record: Record) -> float:
+    """The same for Precision@K."""
     return float(np.mean(record.checkpoints[-1]["precision_at_k"]))
 
 
@@ -50,8 +53,10 @@ class Results:
 
     name: str
     title: str
-    kind: str
     outcomes: list[Outcome]
+    chosen_scores: list[str] = field(default_factory=list)
+    styles: dict[str, Style] = field(default_factory=dict)
+    """By method. Those that have none get one from their name."""
     missing: list[str] = field(default_factory=list)
     """The labels of the datasets that are not at hand."""
     changes: list[str] = field(default_factory=list)
@@ -75,6 +80,10 @@ class Results:
         return min(problems, key=lambda problem: problem.status != "failed", default=None)
 
     @property
+    def is_outdated(self) -> bool:
+        return any(outcome.outdated for outcome in self.outcomes)
+
+    @property
     def seeds(self) -> list[int]:
         return sorted(self.by(lambda spec: spec.seed))
 
@@ -82,10 +91,26 @@ class Results:
     def method_label(self) -> str:
         return self.spec.method.label
 
-    @property
-    def map_label(self) -> str:
+    def scores(self, *usual: str) -> list[str]:
+        """The scores that the user chose with `score=`; otherwise the usual ones."""
+        return self.chosen_scores or list(usual)
+
+    def _score(self, name: str) -> PluginSpec:
+        scores = {score.name: score for score in self.outcomes[0].request.scores}
+        if name not in scores:
+            raise InputError(f"{self.title} needs the score {name}: add score={name}")
+        return scores[name]
+
+    def label(self, score: str) -> str:
+        """A score's heading, such as "mAP@1,000"."""
+        spec = self._score(score)
         top_ks = {outcome.request.spec.protocol.top_k for outcome in self.outcomes}
-        return "mAP" if len(top_ks) > 1 or None in top_ks else f"mAP@{top_ks.pop():,}"
+        if len(top_ks) > 1 or None in top_ks or not spec.create().follows_top_k:
+            return spec.label
+        return f"{spec.label}@{top_ks.pop():,}"
+
+    def higher_is_better(self, score: str) -> bool:
+        return self._score(score).create().higher_is_better
 
     def where(self, keep: Callable[[Outcome], object]) -> "Results":
         return replace(self, outcomes=list(filter(keep, self.outcomes)))
@@ -122,7 +147,7 @@ class Results:
 
     def stem(self, *parts: str) -> str:
         """A file name. Other datasets or settings never replace the usual outputs."""
-        return "_".join(map(safe_name, filter(None, [self.name, *parts, *self.changes])))
+        return file_stem(self.name, *parts, *self.changes)
 
     def caveats(self) -> list[str]:
         """What a reader of any output of these runs has to know."""
@@ -136,7 +161,8 @@ class Results:
             notes.append(
                 "Scores on stand-in or synthetic data are not comparable with the paper's."
             )
-        if any(outcome.outdated for outcome in self.outcomes):
+        notes += dict.fromkeys(filter(None, (r.spec.dataset.about for r in self.by_dataset())))
+        if self.is_outdated:
             notes.append("Some of the records were made by another version of the code.")
         return notes
 
@@ -144,7 +170,16 @@ class Results:
         """For the runs on one dataset."""
         seeds = ", ".join(map(str, self.seeds))
         of_seeds = f"Means over seeds {seeds}" if len(self.seeds) > 1 else f"Seed {seeds} alone"
-        return f"{of_seeds}; {self.spec.protocol.describe()}."
+        notes = []
+        for runs in self.by(lambda spec: (spec.split.name, repr(spec.split.parameters))).values():
+            lengths = {record.checkpoints[-1]["n_seen"] for record in runs.records}
+            folds = ", ".join(map(str, sorted(runs.by(lambda spec: spec.protocol.fold))))
+            of_folds = f"; folds {folds}" * (runs.spec.split.create().n_folds > 1)
+            split = runs.spec.split
+            settings = "".join(f"; split.{key}={value}" for key, value in split.parameters.items())
+            text = f"{runs.spec.protocol.describe(lengths)}{settings}{of_folds}. {split.label}"
+            notes.append(text.strip())
+        return f"{of_seeds}; {' Also '.join(notes)}"
 
 
 def _without_seed_and_fold(spec: RunSpec) -> RunSpec:

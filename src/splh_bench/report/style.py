@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 COLUMN_INCHES, PAGE_INCHES = 3.5, 7.16  # IEEE's widths
@@ -42,21 +42,6 @@ class Style:
         }
 
 
-# Paul Tol's colour-blind-safe "muted" scheme, with black, grey and an orange.
-_METHODS = {
-    "splh": Style("#000000", "o"),
-    "hcoh": Style("#332288", "s"),
-    "mihash": Style("#CC6677", "^"),
-    "osh": Style("#44AA99", "D"),
-    "bsodh": Style("#AA4499", "v"),
-    "adapthash": Style("#999933", "<"),
-    "sketchhash": Style("#88CCEE", ">"),
-    "okh": Style("#DDCC77", "p"),
-    "hmoh": Style("#117733", "h"),
-    "anchor_ridge": Style("#882255", "P"),
-    "classifier": Style("#EE7733", "X"),
-    "lsh": Style("#888888", "d"),
-}
 _OTHERS = [
     Style(colour, marker)
     for marker in "*x+12"
@@ -65,13 +50,12 @@ _OTHERS = [
 _SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "eta": "η", "n_t": "nₜ"}
 
 
-def method_styles(names: Iterable[str]) -> dict[str, Style]:
-    """A user's method gets its style from its name; only a clash moves it on to the next one."""
+def method_styles(names: Iterable[str], fixed: dict[str, Style]) -> dict[str, Style]:
+    """A method with no fixed style gets one from its name; only a clash moves it on to the next."""
     styles: dict[str, Style] = {}
     for name in sorted(names):
-        base = name.removesuffix("_released").removesuffix("_literal")
-        if base in _METHODS:
-            styles[name] = replace(_METHODS[base], is_variant=base != name)
+        if name in fixed:
+            styles[name] = fixed[name]
         else:
             start = zlib.crc32(name.encode())
             choices = [_OTHERS[(start + step) % len(_OTHERS)] for step in range(len(_OTHERS))]
@@ -82,7 +66,7 @@ def method_styles(names: Iterable[str]) -> dict[str, Style]:
 
 
 def symbol(parameter: str) -> str:
-    """A parameter as the paper prints it."""
+    """A parameter as it is printed."""
     return _SYMBOLS.get(parameter, parameter)
 
 

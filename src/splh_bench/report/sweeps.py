@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from splh_bench.files import safe_name, write_text
+from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
 from splh_bench.report.escaping import csv_text
 from splh_bench.report.figure import Figure, Line, Panel, write_figure
@@ -17,21 +17,16 @@ from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.style import method_styles, nth_style, symbol
 from splh_bench.report.table import Cell, Table, mean_cell, number
 
-_SCORES = ("map", "precision_h2", "train_seconds")
+_SCORES = ("map", "precision_h2")
 
 
 def checkpoint_table(results: Results) -> Table:
     """The scores of a single run."""
-    shown = {
-        "n_seen": ",d",
-        "map": ".4f",
-        "precision_h2": ".4f",
-        "empty_h2": ".1%",
-        "train_seconds": ".3f",
-    }
-    names = "Samples seen", results.map_label, "Precision@H2", "Empty balls", "Training seconds"
+    scores = dict.fromkeys([*_SCORES, "empty_h2", *results.chosen_scores], ".4f")
+    shown = {"n_seen": ",d", **scores, "empty_h2": ".1%", "train_seconds": ".3f"}
+    names = "Samples seen", *map(results.label, scores), "Training seconds"
     rows = [
-        [number(checkpoint[name], style) for name, style in shown.items()]
+        [number(checkpoint.get(name), style) for name, style in shown.items()]
         for checkpoint in results.records[0].checkpoints
     ]
     return Table(str(results.spec), [("", name) for name in names], rows, results.caveats())
@@ -46,7 +41,10 @@ def _varying(results: Results) -> list[str]:
     """The swept keys. What differs only with the dataset or the method is not swept."""
     keys = [key for key in ("dataset", "method") if len(_by(results, [key])) > 1]
     for runs in _by(results, ["dataset", "method"]):
-        keys += [key for key in settings_of(runs.spec) if len(_by(runs, [key])) > 1]
+        settings = {
+            key: None for outcome in runs.outcomes for key in settings_of(outcome.request.spec)
+        }
+        keys += [key for key in settings if len(_by(runs, [key])) > 1]
     return list(dict.fromkeys(keys))
 
 
@@ -70,7 +68,8 @@ def draw_sweep(results: Results, folder: Path) -> list[Output]:
     groups = _by(results, keys)
     names = [settings_of(results.spec)[key] for key in ("dataset", "method") if key not in keys]
     tag = digest(sorted(outcome.request.spec.identity() for outcome in results.outcomes))[:6]
-    stem = f"{safe_name('_'.join([*names, *(key.removeprefix('method.') for key in keys)]))}_{tag}"
+    swept = [key.removeprefix("method.") for key in keys]
+    stem = file_stem(*names, *swept, *results.chosen_scores, tag)
     write_text(path := folder / f"{stem}.csv", _as_csv(groups))
     figure = _figure(results, keys, f"{stem}_plot")
     return [
@@ -83,7 +82,7 @@ def _as_csv(groups: list[Results]) -> str:
     rows = []
     for runs in groups:
         row = {**settings_of(runs.spec), "n_seeds": len(runs.records)}
-        for name in _SCORES:
+        for name in dict.fromkeys([*_SCORES, "train_seconds", *runs.chosen_scores]):
             estimate = runs.estimate(final(name))
             row[f"{name}_mean"] = estimate and round(estimate.mean, 6)
             row[f"{name}_std"] = estimate and estimate.std and round(estimate.std, 6)
@@ -92,7 +91,7 @@ def _as_csv(groups: list[Results]) -> str:
         )
     header = sorted(
         {name: None for row in rows for name in row},
-        key=lambda name: name not in settings_of(groups[0].spec) and not name.startswith("method."),
+        key=lambda name: name not in settings_of(groups[0].spec) and "." not in name,
     )
     return csv_text(header, ([row.get(name) for name in header] for row in rows))
 
@@ -101,14 +100,15 @@ def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
     fixed = _describe(
         results, (key for key in ("dataset", "method", "bits", "split") if key not in keys)
     )
+    scores = results.scores(*_SCORES)
     rows = [
         [
             *(Cell(str(_shown(runs, key))) for key in keys),
-            *(mean_cell(runs, final(name), spread=True) for name in _SCORES[:2]),
+            *(mean_cell(runs, final(name), spread=True) for name in scores),
         ]
         for runs in groups
     ]
-    columns = [("", name) for name in (*keys, results.map_label, "Precision@H2")]
+    columns = [("", name) for name in (*keys, *map(results.label, scores))]
     return Table(f"Mean ± standard deviation over seeds: {fixed}", columns, rows, results.caveats())
 
 
@@ -121,7 +121,8 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
     line_keys = [key for key in line_keys if key in of_method]
     panel_keys = [key for key in keys if key not in (x_key, *line_keys)]
     labels = list(dict.fromkeys(_describe(runs, line_keys) for runs in _by(results, line_keys)))
-    styles, panels = method_styles(results.by_method()), []
+    styles, panels = method_styles(results.by_method(), results.styles), []
+    score = results.scores("map")[0]
     for of_panel in _by(results, panel_keys):
         lines = []
         for runs in _by(of_panel, line_keys):
@@ -132,7 +133,7 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
                 else nth_style(labels.index(label))
             )
             points = {
-                _shown(group, x_key): group.estimate(final("map")) for group in _by(runs, [x_key])
+                _shown(group, x_key): group.estimate(final(score)) for group in _by(runs, [x_key])
             }
             in_order = dict(sorted(points.items())) if _are_numbers(points) else points
             lines.append(Line(label, style, runs.spec.dataset.label, in_order))
@@ -140,19 +141,22 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
             Panel(
                 _describe(of_panel, panel_keys),
                 symbol(x_key.removeprefix("method.")),
-                of_panel.map_label,
+                of_panel.label(score),
                 lines,
                 not _suit_a_scale(list(lines[0].points)),
             )
         )
     heading = _describe(results, (key for key in ("dataset", "method", "bits") if key not in keys))
-    return Figure(f"{results.map_label} against {x_key}", stem, panels, heading, _footer(results))
+    return Figure(
+        f"{results.label(score)} against {x_key}", stem, panels, heading, _footer(results)
+    )
 
 
 def _footer(results: Results) -> str:
     """A sweep's plot has no report around it to explain it."""
     n_seeds = len(results.seeds)
     spread = f"Mean ± standard deviation over {n_seeds} seeds." if n_seeds > 1 else "One seed."
+    spread += " Some records are by another version of the code." * results.is_outdated
     if any(o.problem and o.problem.status != "impossible" for o in results.outcomes):
         return f"{spread} Some runs failed or are missing."
     return spread
@@ -172,17 +176,18 @@ def _suit_a_scale(values: list[Any]) -> bool:
 
 
 def best_parameters(results: Results) -> list[str]:
-    """For each dataset and method, the swept values with the best mAP over seeds and lengths."""
+    """For each dataset and method, the swept values with the best score over seeds and lengths."""
     keys = [key for key in _varying(results) if key != "bits"]
     tuned = [key for key in keys if key.startswith("method.") or key == "anchors"]
     apart = list(dict.fromkeys(["dataset", "method", *(key for key in keys if key not in tuned)]))
-    lines = []
+    lines, name = [], results.scores("map")[0]
+    pick = np.argmax if results.higher_is_better(name) else np.argmin
     for runs in _by(results, apart):
         complete = [group for group in _by(runs, tuned) if not group.problem]
-        scores = [np.mean([*map(final("map"), group.records)]) for group in complete]
+        scores = [np.mean([*map(final(name), group.records)]) for group in complete]
         if complete:
-            best = settings_of(complete[np.argmax(scores)].spec)
+            best = settings_of(complete[pick(scores)].spec)
             choice = shlex.join(f"{key}={best[key]}" for key in tuned if key in best)
-            score = f"validation {runs.map_label} {max(scores):.4f}"
+            score = f"validation {runs.label(name)} {scores[pick(scores)]:.4f}"
             lines.append(f"Best for {_describe(runs, apart)} ({score}): {choice}")
     return lines

@@ -1,5 +1,6 @@
 """A table, apart from how it is written."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
@@ -65,11 +66,12 @@ class Table:
     is_detail: bool = False
     """A detail is written to its files, but neither printed nor unfolded in the report."""
 
-    def rank_columns(self) -> "Table":
-        """Mark the highest and second highest value of each column, as they are printed."""
-        for column in zip(*self.rows, strict=True):
+    def rank_columns(self, lowest_in: Container[int] = ()) -> "Table":
+        """Mark each column's two highest values as printed; in the given columns, the lowest."""
+        for index, column in enumerate(zip(*self.rows, strict=True)):
             shown = [None if cell.value is None else round(cell.value, 3) for cell in column]
-            top = sorted({value for value in shown if value is not None}, reverse=True)[:2]
+            values = {value for value in shown if value is not None}
+            top = sorted(values, reverse=index not in lowest_in)[:2]
             for cell, value in zip(column, shown, strict=True):
                 cell.rank = top.index(value) + 1 if value in top and len(column) > 1 else 0
         return self

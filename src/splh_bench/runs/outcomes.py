@@ -1,16 +1,17 @@
-"""What became of each run that was asked for."""
+"""What is asked of each run, and what became of it."""
 
 from dataclasses import dataclass
 
 from splh_bench.runs.records import Record
-from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.spec import PluginSpec, RunSpec
 
 
 @dataclass(frozen=True)
 class Request:
-    """A run, whether all its checkpoints are wanted, and the experiment's name for its group."""
+    """A run, its scores, whether all checkpoints are wanted, and the experiment's name for it."""
 
     spec: RunSpec
+    scores: tuple[PluginSpec, ...]
     curve: bool = False
     variant: str = ""
 
@@ -22,6 +23,7 @@ class Problem:
     status: str
     """failed, busy, impossible or not run."""
     reason: str
+    traceback: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,4 +34,4 @@ class Outcome:
     record: Record | None
     problem: Problem | None = None
     outdated: bool = False
-    """Whether the record was made by other source code than today's."""
+    """Whether the record was made by code that may give other results than today's."""

@@ -1,22 +1,28 @@
-"""Run records: one JSON file a run, with a format version and a checksum."""
+"""A run's record, as a line of JSON with a format version and a checksum."""
 
 import json
-import sys
-from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from filelock import FileLock
-
-from splh_bench.files import safe_name, write_text
+from splh_bench.data.description import DatasetInfo
 from splh_bench.fingerprint import digest
-from splh_bench.runs.spec import RunSpec
+from splh_bench.protocol.rules import Protocol
+from splh_bench.runs.spec import MethodSpec, PluginSpec, RunSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 """What the places in a record's `precision_at_k` stand for. It is part of the format."""
+
+Code = dict[str, str]
+"""A digest for each part of the code: "method", "split", and "score/NAME"."""
+
+_SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
+                       "distinct_codes")  # fmt: skip
+
+
+class NewerFormatError(ValueError):
+    """A later release wrote this."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Record:
     """A finished run."""
 
     spec: RunSpec
-    code: str
+    code: Code
     curve: bool
     """Whether it holds every checkpoint, or only the last."""
     checkpoints: list[dict[str, Any]]
@@ -33,77 +39,45 @@ class Record:
 
     @property
     def key(self) -> str:
-        """Times are comparable on one machine only, so each keeps its own timed runs."""
-        machine = self.provenance["machine"] if self.spec.timed else None
-        return digest([self.spec.identity(), self.code, machine])
+        return record_key(self.spec, self.code["method"], self.provenance["machine"])
 
 
-def read_record(path: Path) -> Record:
-    """Raise a ValueError if the file is not a whole record that this release can read."""
+def record_key(spec: RunSpec, method_code: str, machine: str) -> str:
+    """Times are comparable on one machine only, so each keeps its own timed runs."""
+    return digest([spec.identity(), method_code, machine if spec.timed else None])
+
+
+def to_line(record: Record) -> str:
+    fields = {"format_version": FORMAT_VERSION, **asdict(record)}
+    for name in ("title", "about", "numbers_of"):  # captions follow the config of the day
+        del fields["spec"]["dataset"][name]
+    fields["spec"]["split"]["label"] = ""
+    fields["checksum"] = digest(fields)
+    return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def from_line(line: bytes) -> Record:
+    """Raise a ValueError if this is not a whole record that this release can read."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(line)
         if fields["format_version"] > FORMAT_VERSION:
-            raise ValueError("it was written by a newer release")
+            raise NewerFormatError
         if fields.pop("checksum") != digest(fields):
             raise ValueError("its checksum does not match")
-        del fields["format_version"]
-        return Record(**{**fields, "spec": RunSpec.from_json(fields["spec"])})
+        if fields.pop("format_version") == 1:
+            _from_format_1(fields)
+        spec = fields["spec"]
+        parts = {"dataset": DatasetInfo, "protocol": Protocol, "split": PluginSpec}
+        spec |= {name: cls(**spec[name]) for name, cls in {**parts, "method": MethodSpec}.items()}
+        return Record(**fields | {"spec": RunSpec(**spec)})
     except (KeyError, TypeError) as error:
         raise ValueError(f"it lacks a part: {error}") from error
 
 
-def write_record(record: Record, results_dir: Path) -> None:
-    """Store the record, unless another command has just stored more of the same run."""
-    spec = record.spec
-    name = safe_name(f"{spec.method.name}-{spec.bits}bit-seed{spec.seed}")
-    path = results_dir / "records" / safe_name(spec.dataset.name) / f"{name}-{record.key}.json"
-    fields = {"format_version": FORMAT_VERSION, **vars(record), "spec": spec.to_json()}
-    text = json.dumps(
-        {**fields, "checksum": digest(fields)}, separators=(",", ":"), allow_nan=False
-    )
-    with results_lock(results_dir):
-        if record.curve or not _holds_a_curve(path):
-            write_text(path, text + "\n")
-
-
-def _holds_a_curve(path: Path) -> bool:
-    try:
-        return read_record(path).curve
-    except (FileNotFoundError, ValueError):
-        return False
-
-
-def results_lock(results_dir: Path) -> FileLock:
-    results_dir.mkdir(parents=True, exist_ok=True)
-    return FileLock(results_dir / ".lock")
-
-
-class RecordStore:
-    """The records in `results_dir`, and those in another results folder that is only read."""
-
-    def __init__(self, results_dir: Path, reuse: Path | None = None) -> None:
-        self._folders = [folder for folder in (reuse, results_dir) if folder]
-        self._named_as_damaged: set[Path] = set()
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Read the folders again. A damaged record is named, and counts as missing."""
-        self.records: list[Record] = []
-        for folder in self._folders:
-            for path in sorted(folder.glob("records/*/*.json")):
-                try:
-                    self.records.append(read_record(path))
-                except ValueError as error:
-                    if path not in self._named_as_damaged:
-                        self._named_as_damaged.add(path)
-                        print(f"Ignoring the damaged record {path}: {error}", file=sys.stderr)
-        self.records.sort(key=lambda record: record.created)
-        self._by_identity = defaultdict(list)
-        for record in self.records:
-            self._by_identity[record.spec.identity()].append(record)
-
-    def versions(self, spec: RunSpec, curve: bool) -> list[Record]:
-        """The run's records that hold the wanted checkpoints, by any code, oldest first."""
-        return [
-            record for record in self._by_identity[spec.identity()] if record.curve or not curve
-        ]
+def _from_format_1(fields: dict[str, Any]) -> None:
+    """Its one digest covered the method, the split and the scores, so the method's part has it."""
+    spec = fields["spec"]
+    spec["dataset"]["place_of"] = spec["dataset"].pop("role")
+    spec["split"] = {"name": spec["protocol"]["split"], "label": "", "target": ""}
+    others = ["split", *(f"score/{name}" for name in _SCORES_OF_FORMAT_1)]
+    fields["code"] = {"method": fields["code"], **dict.fromkeys(others, "format 1")}

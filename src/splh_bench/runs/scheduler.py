@@ -91,7 +91,7 @@ def _on_cluster(jobs: list[Job], settings: dict[str, Any]) -> Finished:
     try:
         import submitit
     except ImportError as error:
-        raise InputError("launcher=slurm needs the slurm extra: pip install '.[slurm]'") from error
+        raise InputError("launcher=slurm needs the slurm extra: pip install submitit") from error
     options = {name: value for name, value in settings.items() if value is not None}
     cluster, array_size = options.pop("cluster"), options.pop("max_array_size")
     try:

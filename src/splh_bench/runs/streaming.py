@@ -3,97 +3,72 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
-from splh_bench.data.protocol import Protocol
-from splh_bench.data.scaling import RunningMean, mean_of, unit_rows
-from splh_bench.data.splits import Split, make_split
 from splh_bench.data.stored import Dataset
+from splh_bench.errors import InputError
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.metrics.codes import pack
-from splh_bench.metrics.evaluation import NoHit, Ties, score
+from splh_bench.metrics.evaluation import NoHit, Ties
+from splh_bench.metrics.score import Retrieval, Score
 from splh_bench.metrics.task import Task
+from splh_bench.protocol.centring import CENTRINGS, RawFeatures
+from splh_bench.protocol.split import Rows
 from splh_bench.runs.spec import RunSpec
 
 _BLOCK_VALUES = 1 << 19  # a block of features stays in cache between scaling and encoding
 
 
-class _Features:
-    """The dataset's rows as the method is to see them."""
-
-    def __init__(self, data: Dataset, split: Split, split_name: str, raw: bool) -> None:
-        self._stored, self._raw = data.array("features"), raw
-        self._running = RunningMean(data.info.n_features) if split_name == "by_class" else None
-        self._mean = data.array("mean")  # of all rows, as the authors have it
-        if split_name in ("validation", "unseen"):
-            self._mean = mean_of(self._stored, split.stream)
-
-    def arriving(self, rows: np.ndarray) -> np.ndarray:
-        """The next rows of the stream."""
-        if self._running is None or self._raw:
-            return self.of(rows)
-        X = self._running.unit_rows(self._stored[rows])
-        self._mean = self._running.mean
-        return X
-
-    def of(self, rows: np.ndarray) -> np.ndarray:
-        return self._stored[rows] if self._raw else unit_rows(self._stored, rows, self._mean)
-
-
 def checkpoints(
-    spec: RunSpec, data: Dataset, curve: bool, threads: int, progress: Callable[[int], object]
+    spec: RunSpec,
+    scores: dict[str, Score],
+    data: Dataset,
+    curve: bool,
+    threads: int,
+    progress: Callable[[int], object],
 ) -> Iterator[dict[str, Any]]:
     """The scores at every checkpoint if `curve`, otherwise at the last one."""
-    labels, protocol, model = data.array("labels"), spec.protocol, spec.build()
-    split = make_split(labels, data.array("is_query"), protocol, spec.seed)
-    features = _Features(data, split, protocol.split, model.takes_raw_features)
+    labels, protocol = data.array("labels"), spec.protocol
+    model, split, rows = spec.build(), spec.split.create(), spec.rows(data)
+    view = RawFeatures if model.takes_raw_features else CENTRINGS[split.centre_on]
+    features, groups = view(data, rows.stream), split.query_groups(rows, labels)
     learning_seconds = 0.0
-    for start in range(0, len(split.stream), protocol.checkpoint_every):
-        rows = split.stream[start : start + protocol.checkpoint_every]
-        X = features.arriving(rows)
-        learning_seconds += _timed(model.partial_fit, X, labels[rows])[0]
-        n_seen = start + len(rows)
-        is_last = n_seen == len(split.stream)
+    for start in range(0, len(rows.stream), protocol.checkpoint_every):
+        arrived = rows.stream[start : start + protocol.checkpoint_every]
+        X = features.arriving(arrived)
+        learning_seconds += _timed(model.partial_fit, X, labels[arrived])[0]
+        n_seen = start + len(arrived)
+        is_last = n_seen == len(rows.stream)
         if curve or is_last:
             # Some methods solve for their weights only when asked to encode. That is training.
             solving_seconds = _timed(model.transform, X[:1])[0]
-            encode_seconds, (queries, database) = _timed(_encode, model, features, split, threads)
-            of_queries, of_database = labels[split.queries], labels[split.database]
+            encode_seconds, (queries, database) = _timed(_encode, model, features, rows, threads)
+            of_queries, of_database = labels[rows.queries], labels[rows.database]
             task = Task(queries, database, of_queries, of_database, protocol.top_k, threads)
-            checkpoint = {
+            retrieval = Retrieval(task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
+            yield {
                 "n_seen": n_seen,
-                **_scores(task, protocol, is_last),
+                **_measure(scores, retrieval, groups, is_last),
                 "train_seconds": learning_seconds + solving_seconds,
                 "encode_seconds": encode_seconds,
             }
-            if protocol.split == "by_class":
-                earliest = _queries_of_class(task, labels[split.stream[0]])
-                checkpoint["map_first_class"] = _scores(earliest, protocol, False)["map"]
-            yield checkpoint
-        progress(len(rows))
+        progress(len(arrived))
 
 
-def _scores(task: Task, protocol: Protocol, in_full: bool) -> dict[str, Any]:
-    no_hit = cast(NoHit, protocol.no_hit)
-    scores = score(task, cast(Ties, protocol.ties), no_hit)
-    found: dict[str, Any] = {
-        "map": scores.map,
-        "precision_h2": scores.precision_h2,
-        "empty_h2": scores.empty_h2,
-    }
-    if in_full:
-        found["precision_at_k"] = list(scores.precision_at_k.values())
-        found["map_tie_aware"] = score(task, "average", no_hit).map
-        found["distinct_codes"] = task.n_distinct_codes()
-    return found
-
-
-def _queries_of_class(task: Task, label: int) -> Task:
-    chosen = task.query_labels == label
-    return replace(task, queries=task.queries[chosen], query_labels=task.query_labels[chosen])
+def _measure(
+    scores: dict[str, Score], retrieval: Retrieval, groups: dict[str, np.ndarray], is_last: bool
+) -> dict[str, Any]:
+    running = {name: score for name, score in scores.items() if score.at_every_checkpoint}
+    values = {name: score(retrieval) for name, score in (scores if is_last else running).items()}
+    for group, chosen in groups.items():
+        part = retrieval.of_queries(chosen)
+        values |= {f"{name}_{group}": score(part) for name, score in running.items()}
+    for name, value in values.items():
+        if np.asarray(value).dtype.kind not in "iuf" or not np.isfinite(value).all():
+            raise InputError(f"the score {name} must be a finite number, not {value!r:.60}")
+    return {name: np.asarray(value).tolist() for name, value in values.items()}
 
 
 def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
@@ -103,20 +78,20 @@ def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 
 def _encode(
-    model: OnlineHasher, features: _Features, split: Split, threads: int
+    model: OnlineHasher, features: RawFeatures, rows: Rows, threads: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Packed codes of queries and database. Rows are read in file order, a block at a time."""
-    wanted = np.concatenate([split.queries, split.database])
+    wanted = np.concatenate([rows.queries, rows.database])
     position = np.full(wanted.max() + 1, -1)
     position[wanted] = np.arange(len(wanted))
-    rows = np.flatnonzero(position >= 0)
-    codes = np.empty((len(rows), -(-model.n_bits // 32)), dtype=np.uint32)
+    in_order = np.flatnonzero(position >= 0)
+    codes = np.empty((len(in_order), -(-model.n_bits // 32)), dtype=np.uint32)
     step = max(_BLOCK_VALUES // model.n_features_in_, 256)
 
     def encode_block(start: int) -> None:
-        block = rows[start : start + step]
+        block = in_order[start : start + step]
         codes[position[block]] = pack(model.transform(features.of(block)))
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(encode_block, range(0, len(rows), step)))
-    return codes[: len(split.queries)], codes[len(split.queries) :]
+        list(pool.map(encode_block, range(0, len(in_order), step)))
+    return codes[: len(rows.queries)], codes[len(rows.queries) :]

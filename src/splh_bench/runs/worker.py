@@ -15,15 +15,19 @@ import numpy as np
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
-from splh_bench.data.scaling import unit_rows
+from splh_bench import plugins
+from splh_bench.compiled import kernel_cache_of
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import DivergenceError, InputError
 from splh_bench.files import safe_name
 from splh_bench.metrics.evaluation import evaluate
+from splh_bench.protocol.centring import unit_rows
 from splh_bench.runs import machine, streaming
-from splh_bench.runs.outcomes import Problem
-from splh_bench.runs.records import Record, write_record
+from splh_bench.runs.code import code_of
+from splh_bench.runs.outcomes import Problem, Request
+from splh_bench.runs.records import Code, Record
 from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.store import write_record
 
 _WARM_UP_SAMPLES = 2100
 _warmed_up: set[str] = set()
@@ -33,12 +37,15 @@ _warmed_up: set[str] = set()
 class Job:
     """A run, with all that another process needs to do it."""
 
-    spec: RunSpec
-    code: str
-    curve: bool
+    request: Request
+    code: Code
     data: Dataset
     results_dir: Path
     config_dir: Path | None
+
+    @property
+    def spec(self) -> RunSpec:
+        return self.request.spec
 
 
 def carry_out(
@@ -49,33 +56,33 @@ def carry_out(
         return _run(job, threads, progress)
     except (InputError, DivergenceError) as error:
         return Problem("failed", str(error))
-    except Exception as error:  # a method may raise anything, and the other runs must go on
-        return Problem("failed", f"{type(error).__name__}: {error}{_place_of(error)}")
-
-
-def _place_of(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    except Exception as error:  # a plug-in may raise anything, and the other runs must go on
+        reason = f"{type(error).__name__}: {error} ({plugins.place_of(error)})"
+        is_a_bug = not isinstance(error, OSError | MemoryError) or plugins.is_in_users_code(error)
+        return Problem("failed", reason, traceback.format_exc() if is_a_bug else "")
 
 
 def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem | None:
     if job.config_dir and str(job.config_dir) not in sys.path:
         sys.path.append(str(job.config_dir))
-    if job.spec.code() != job.code:
+    spec, curve = job.spec, job.request.curve
+    if code_of(job.request) != job.code:
         return Problem("failed", "the source code changed after the command started")
+    job.data.check_unchanged()
+    scores = {score.name: score.create() for score in job.request.scores}
     # One BLAS thread: workers cannot crowd each other, and sums do not depend on the core count.
-    with threadpool_limits(1):
+    with threadpool_limits(1), kernel_cache_of(plugins.modules_of(spec.method.target)[0]):
         _warm_up(job)
         load = machine.LoadWatch()
-        threads = 1 if job.spec.timed else threads
-        found = list(streaming.checkpoints(job.spec, job.data, job.curve, threads, progress))
-    if job.spec.timed and load.was_busy():
+        threads = 1 if spec.timed else threads
+        found = list(streaming.checkpoints(spec, scores, job.data, curve, threads, progress))
+    if spec.timed and load.was_busy():
         return Problem("busy", "other work kept the machine busy, so the time was discarded")
+    job.data.check_unchanged()
     provenance = {**machine.provenance(), "threads": threads}
     created = datetime.now(UTC).isoformat(timespec="milliseconds")
-    write_record(
-        Record(job.spec, job.code, job.curve, _rounded(found), provenance, created), job.results_dir
-    )
+    record = Record(spec, job.code, curve, _rounded(found), provenance, created)
+    write_record(record, job.results_dir)
     return None
 
 

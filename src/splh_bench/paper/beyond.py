@@ -2,27 +2,32 @@
 
 from functools import partial
 
-from splh_bench.report import paper
-from splh_bench.report.figure import Figure, Panel
-from splh_bench.report.paper_figures import (
+from splh_bench.paper import numbers
+from splh_bench.paper.figures import labelled
+from splh_bench.report.curves import (
     against_length,
+    each_score,
     labelled_figure,
     method_lines,
     over_stream,
 )
-from splh_bench.report.paper_tables import dataset_table, score_table
+from splh_bench.report.figure import Figure, Panel
 from splh_bench.report.results import Results, final
-from splh_bench.report.table import Cell, Table, mean_cell, number
+from splh_bench.report.score_tables import dataset_table, rows_by_method_and_length, score_table
+from splh_bench.report.table import Cell, Table, mean_cell
 
 _COST_BITS = 32
 
 
 def headroom(results: Results) -> list[Table | Figure]:
     """Every method's scores, how far the best lies above the paper's methods, and the cost."""
-    outputs: list[Table | Figure] = [against_length(results, final("map"), "mAP")]
+    outputs: list[Table | Figure] = [
+        against_length(results, final(score), labelled(score), stem)
+        for score, stem in each_score(results).items()
+    ]
     for runs in results.by_dataset():
-        table = score_table(runs)
-        if gains := _gains_over_the_paper(runs):
+        table = score_table(runs, numbers.FOOTNOTES)
+        if not runs.chosen_scores and (gains := _gains_over_the_paper(runs)):
             table.notes.append(
                 f"Gain of the best over the best of the paper's eight methods: {gains}."
             )
@@ -38,7 +43,7 @@ def _gains_over_the_paper(runs: Results) -> str:
             for name, of_method in group.by_method().items()
             if (estimate := of_method.estimate(final("map")))
         }
-        theirs = max((mean for name, mean in means.items() if name in paper.METHODS), default=0)
+        theirs = max((mean for name, mean in means.items() if name in numbers.METHODS), default=0)
         if not theirs:
             return ""
         gains.append(f"{max(means.values()) / theirs - 1:.1%}")
@@ -47,18 +52,19 @@ def _gains_over_the_paper(runs: Results) -> str:
 
 def _costs(runs: Results) -> Table:
     by_bits = runs.by_bits()
+    score = runs.scores("map")[0]
     bits = min(by_bits, key=lambda bits: abs(bits - _COST_BITS))
     rows = [
         [
             Cell(group.method_label),
-            mean_cell(group, final("map")),
+            mean_cell(group, final(score)),
             *(mean_cell(group, final(name), ".2f") for name in ("train_seconds", "encode_seconds")),
         ]
         for group in by_bits[bits].by_method().values()
     ]
     columns = [
         ("", "Method"),
-        ("", runs.map_label),
+        ("", runs.label(score)),
         ("Seconds", "training"),
         ("Seconds", "encoding"),
     ]
@@ -70,65 +76,21 @@ def _costs(runs: Results) -> Table:
     return table
 
 
-def readings(results: Results) -> list[Table]:
-    """A row for each of the experiment's variants."""
-    return [score_table(runs) for runs in results.by_dataset()]
-
-
-def _rows(runs: Results) -> list[tuple[list[Cell], Results]]:
-    groups = runs.by(lambda spec: (spec.method.name, spec.bits)).values()
-    return [([Cell(group.method_label), number(group.spec.bits, "d")], group) for group in groups]
-
-
-def variants(results: Results) -> list[Table]:
-    """Each method under each of the experiment's variants, side by side."""
-    tables = []
-    for runs in results.by_dataset():
-        names, metrics = (
-            list(runs.by_variant()),
-            {"map": runs.map_label, "precision_h2": "Precision@H2"},
-        )
-        columns = [
-            ("", "Method"),
-            ("", "Bits"),
-            *((label, name) for label in metrics.values() for name in names),
-        ]
-        rows = [
-            [
-                *start,
-                *(
-                    mean_cell(group.by_variant().get(name), final(metric), spread=True)
-                    for metric in metrics
-                    for name in names
-                ),
-            ]
-            for start, group in _rows(runs)
-        ]
-        table = dataset_table(runs, "mean ± standard deviation", columns, rows)
-        if "unseen" in runs.by(lambda spec: spec.protocol.split):
-            table.notes.append(
-                "With unseen classes, the stream holds three quarters of the classes, and database"
-                " and queries the rest; the mean is also over four folds. Fewer classes raise the"
-                " score of chance, so compare each column with its own LSH row."
-            )
-        tables.append(table)
-    return tables
-
-
 def diagnostics(results: Results) -> list[Table]:
     """What the standard scores hide."""
     tables = []
     for runs in results.by_dataset():
         shown = {
-            (runs.map_label, "as scored"): ("map", ".3f"),
-            (runs.map_label, "tie-aware"): ("map_tie_aware", ".3f"),
+            (runs.label("map"), "as scored"): ("map", ".3f"),
+            (runs.label("map"), "tie-aware"): ("map_tie_aware", ".3f"),
             ("Radius 2", "precision"): ("precision_h2", ".3f"),
             ("Radius 2", "empty balls"): ("empty_h2", ".1%"),
             ("", "Distinct codes"): ("distinct_codes", ",.0f"),
+            **{("", runs.label(name)): (name, ".3f") for name in runs.chosen_scores},
         }
         rows = [
             [*start, *(mean_cell(group, final(name), style) for name, style in shown.values())]
-            for start, group in _rows(runs)
+            for start, group in rows_by_method_and_length(runs)
         ]
         tables.append(
             dataset_table(
@@ -145,20 +107,21 @@ def forgetting(results: Results) -> list[Figure]:
     """mAP while the classes arrive one after another: of all queries, and of the first class's."""
     figures = []
     for runs in results.by_dataset():
+        score = runs.scores("map")[0]
         panels = [
             Panel(
                 f"{queries}, {bits} bits",
                 "Samples seen",
-                runs.map_label,
+                runs.label(score),
                 method_lines(group, partial(over_stream, name)),
             )
             for bits, group in runs.by_bits().items()
             for name, queries in (
-                ("map", "All queries"),
-                ("map_first_class", "Queries of the first class"),
+                (score, "All queries"),
+                (f"{score}_first_class", "Queries of the first class"),
             )
         ]
         dataset = runs.spec.dataset
-        subject = f"{runs.map_label} as the classes arrive one after another, on {dataset.label}"
-        figures.append(labelled_figure(runs, subject, dataset.name, panels, dataset.label))
+        subject = f"{runs.label(score)} as the classes arrive one after another, on {dataset.title}"
+        figures.append(labelled_figure(runs, subject, dataset.name, panels, dataset.title))
     return figures

@@ -1,12 +1,9 @@
-"""The rules by which a dataset is split, streamed and scored."""
+"""The sizes and conventions under which a dataset is streamed and scored."""
 
 from dataclasses import dataclass
 
 from splh_bench.data.description import DatasetConfig, DatasetInfo
 from splh_bench.errors import InputError, unknown_name
-
-SPLITS = ("test", "validation", "unseen", "by_class")
-N_FOLDS = 4
 
 _QUERIES_PER_CLASS, _MAX_QUERIES, _STREAM, _N_CHECKPOINTS = 100, 10_000, 20_000, 10
 
@@ -17,6 +14,7 @@ class Protocol:
 
     queries_per_class: int
     stream: int
+    """The length that is asked for. A split may leave fewer items than that."""
     checkpoint_every: int
     top_k: int | None
     own_split: bool
@@ -25,7 +23,8 @@ class Protocol:
     ties: str
     no_hit: str
 
-    def describe(self) -> str:
+    def describe(self, stream_lengths: set[int]) -> str:
+        """`stream_lengths` are those that the split gave."""
         queries = (
             "the file's own queries"
             if self.own_split
@@ -33,8 +32,10 @@ class Protocol:
         )
         depth = f"the top {self.top_k:,}" if self.top_k else "the whole database"
         split = "" if self.split == "test" else f"split={self.split}; "
+        lengths = stream_lengths or {self.stream}
+        stream = " to ".join(f"{n:,}" for n in sorted({min(lengths), max(lengths)}))
         return (
-            f"{split}{queries}; a stream of {self.stream:,}, checkpoints every"
+            f"{split}{queries}; a stream of {stream}, checkpoints every"
             f" {self.checkpoint_every:,}; mAP over {depth} (ties={self.ties}, no_hit={self.no_hit})"
         )
 
@@ -43,19 +44,15 @@ def choose_protocol(
     config: DatasetConfig, info: DatasetInfo, split: str, fold: int, ties: str, no_hit: str
 ) -> Protocol:
     """The config's protocol. What it leaves open is MNIST's, scaled down for small data."""
-    _check_choices(config, info, split, fold, ties, no_hit)
+    _check_choices(config, info, ties, no_hit)
     # A small file under the name of the paper's cannot meet the paper's sizes.
     may_shrink = info.kind == "look-alike"
-    class_size = info.n_items // info.n_classes if info.multi_hot else info.smallest_class
     queries = config.queries_per_class
-    if queries is None or (may_shrink and 2 * queries > class_size):
-        queries = max(min(_QUERIES_PER_CLASS, class_size // 10, _MAX_QUERIES // info.n_classes), 1)
-    needed = queries * (2 if split == "validation" else 1) + 1
-    if class_size < needed and not config.own_split:
-        raise InputError(
-            f"{info.label}: its smallest class has {class_size} items, too few for"
-            f" {queries} queries a class, which need {needed}. Lower dataset.queries_per_class"
-        )
+    if queries is None or (may_shrink and 2 * queries > info.class_size):
+        most = min(_QUERIES_PER_CLASS, info.class_size // 10, _MAX_QUERIES // info.n_classes)
+        queries = max(most, 1)
+    if not config.own_split and (reason := too_few(info, queries, n_sets=1)):
+        raise InputError(f"{info.label}: {reason}")
     n_database = info.n_items - (
         info.n_own_queries if config.own_split else queries * info.n_classes
     )
@@ -68,27 +65,23 @@ def choose_protocol(
         )
     if every is None or (may_shrink and stream != config.stream):
         every = -(-stream // _N_CHECKPOINTS)
-    fold = fold if split == "unseen" else 0
     return Protocol(
         queries, stream, every, config.top_k, config.own_split, split, fold, ties, no_hit
     )
 
 
-def why_not_split(info: DatasetInfo, split: str) -> str | None:
-    """Why the dataset cannot be split so, if it cannot."""
-    if split in ("unseen", "by_class") and info.multi_hot:
-        return f"split={split} needs one class an item, and these labels are multi-hot"
-    if split == "unseen" and info.n_classes < 2 * N_FOLDS:
-        return f"split=unseen needs at least {2 * N_FOLDS} classes, and there are {info.n_classes}"
-    return None
+def too_few(info: DatasetInfo, queries: int, n_sets: int) -> str | None:
+    """Why the classes cannot spare `n_sets` sets of queries, if they cannot."""
+    if info.class_size > n_sets * queries:
+        return None
+    return (
+        f"its smallest class has {info.class_size} items, too few for {queries} queries a class,"
+        f" which need {n_sets * queries + 1}. Lower dataset.queries_per_class"
+    )
 
 
-def _check_choices(
-    config: DatasetConfig, info: DatasetInfo, split: str, fold: int, ties: str, no_hit: str
-) -> None:
+def _check_choices(config: DatasetConfig, info: DatasetInfo, ties: str, no_hit: str) -> None:
     for name, value, known in (
-        ("split", split, SPLITS),
-        ("fold", str(fold), [str(number) for number in range(N_FOLDS)]),
         ("tie rule", ties, ("stable", "average")),
         ("no-hit rule", no_hit, ("drop", "zero")),
     ):

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.standard.DistinctCodes
+label: Distinct codes
+always: true

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.standard.EmptyBalls
+label: Empty balls
+always: true

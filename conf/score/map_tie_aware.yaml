@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.standard.TieAwareMeanAveragePrecision
+label: Tie-aware mAP
+always: true

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.standard.PrecisionAtK
+label: Precision@K
+always: true

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.standard.PrecisionInBall
+label: Precision@H2
+always: true

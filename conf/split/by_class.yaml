@@ -1,0 +1,1 @@
+_target_: splh_bench.protocol.by_class.ByClass

@@ -1,0 +1,4 @@
+_target_: splh_bench.protocol.unseen.Unseen
+about: >-
+  With unseen classes, the stream holds three quarters of the classes, and database and queries the
+  rest. Fewer classes raise the score of chance, so compare with LSH on the same split.

@@ -1,0 +1,1 @@
+_target_: splh_bench.protocol.validation.Validation

@@ -1,0 +1,18 @@
+# Each method's line in every figure. A method that is not here gets a style from its name.
+# The colours are Paul Tol's colour-blind-safe "muted" scheme, with black, grey and an orange.
+splh_fitted: {colour: "#000000", marker: o}
+splh: {colour: "#000000", marker: o, is_variant: true}
+splh_literal: {colour: "#000000", marker: s, is_variant: true}
+hcoh: {colour: "#332288", marker: s}
+mihash: {colour: "#CC6677", marker: "^"}
+osh: {colour: "#44AA99", marker: D}
+osh_released: {colour: "#44AA99", marker: D, is_variant: true}
+bsodh: {colour: "#AA4499", marker: v}
+adapthash: {colour: "#999933", marker: "<"}
+sketchhash: {colour: "#88CCEE", marker: ">"}
+sketchhash_released: {colour: "#88CCEE", marker: ">", is_variant: true}
+okh: {colour: "#DDCC77", marker: p}
+hmoh: {colour: "#117733", marker: h}
+anchor_ridge: {colour: "#882255", marker: P}
+classifier: {colour: "#EE7733", marker: X}
+lsh: {colour: "#888888", marker: d}

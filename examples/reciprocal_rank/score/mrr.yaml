@@ -1,0 +1,3 @@
+_target_: reciprocal_rank.ReciprocalRank
+label: MRR
+depth: 100

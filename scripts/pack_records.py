@@ -1,0 +1,44 @@
+"""Pack a results folder's records into one file for each dataset and method.
+
+Of several records of one run only the newest is kept, or the newest with every checkpoint if it is
+by the same code. A file that cannot be read stops the packing before anything is changed.
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from splh_bench.runs.records import Record, from_line
+from splh_bench.runs.store import lines_of, pack_of, record_files, results_lock, write_pack
+
+
+def pack(results_dir: Path) -> None:
+    with results_lock(results_dir):
+        files = [results_dir / "records" / name for name in record_files(results_dir)]
+        kept: dict[str, tuple[Record, bytes]] = {}
+        for record, line in sorted(_read(files), key=lambda pair: pair[0].created):
+            older, _ = kept.get(run := record.spec.identity(), (record, line))
+            if record.curve >= older.curve or record.code != older.code:
+                kept[run] = record, line
+        packs = defaultdict(list)
+        for record, line in kept.values():
+            packs[pack_of(results_dir, record.spec)].append(line)
+        for path, lines in packs.items():
+            write_pack(path, lines)
+        for path in set(files) - set(packs):
+            path.unlink()
+    print(f"Packed {len(kept):,} records into {len(packs)} files")
+
+
+def _read(files: list[Path]) -> list[tuple[Record, bytes]]:
+    found = []
+    for path in files:
+        try:
+            found += [(from_line(line), line) for line in lines_of(path)]
+        except ValueError as error:
+            sys.exit(f"Nothing was packed. {path} is damaged, or of a newer release: {error}")
+    return found
+
+
+if __name__ == "__main__":
+    pack(Path(sys.argv[1]))

@@ -1,0 +1,115 @@
+"""The runs of one table or figure, from its experiment's config and the user's choices."""
+
+from collections.abc import Callable
+from typing import Any
+
+from splh_bench.commands.loading import load_target
+from splh_bench.commands.planning import plan
+from splh_bench.commands.schema import ChosenDataset, Grid
+from splh_bench.commands.workspace import Workspace
+from splh_bench.errors import InputError, MissingDataError, unknown_name
+from splh_bench.paper import SHORT_NAMES
+from splh_bench.report.results import Results
+from splh_bench.runs.outcomes import Request
+
+# These choose which runs to show and where their data lies; any other key changes the results.
+SELECTORS = ("dataset", "method", "bits", "seed", "dataset.path", "dataset.name", "dataset.label",
+             "dataset.url")  # fmt: skip
+
+
+class Part:
+    """One experiment that draws. `chosen` holds the user's keys, which replace its own."""
+
+    def __init__(self, workspace: Workspace, name: str, chosen: Grid) -> None:
+        self.name, self.experiment = name, workspace.config.experiment(name)
+        self._workspace, self._chosen = workspace, chosen
+        self.draw = self._drawer()
+        self.requests: list[Request] = []
+        self.missing: dict[str, str] = {}
+        """Why each dataset that is not at hand is not, by its label."""
+
+    def _drawer(self) -> Callable[[Results], Any]:
+        draw, file = str(self.experiment.draw), f"experiment/{self.name}"
+        if "." not in draw and draw not in SHORT_NAMES:
+            raise unknown_name(f"kind of output in {file}.yaml,", draw, SHORT_NAMES)
+        if not callable(function := load_target(file, SHORT_NAMES.get(draw, draw))):
+            raise InputError(f"{file}.yaml: draw must name a function, and {draw} is none")
+        return function
+
+    def why_not(self) -> str | None:
+        """A choice must not take away what the experiment is about."""
+        experiment = self.experiment
+        grids = [experiment.grid, *experiment.variants.values()]
+        for key, values in self._chosen.items():
+            own = [grid[key] for grid in grids if key in grid]
+            if key not in (*SELECTORS, "fold") and any(value != values[0] for value in own):
+                return f"{experiment.title} sets {key} itself: leave out {key}={values[0]}"
+        if self._workspace.settings.curve is False and experiment.curve:
+            return f"{experiment.title} needs every checkpoint: leave out curve=false"
+        return None
+
+    def plan(self, datasets: list[str]) -> None:
+        """Those that the user named are all used. Of its own, each place takes the best at hand."""
+        served = set()
+        for dataset in datasets:
+            config = dataset_config(self._workspace, dataset, self._chosen)
+            place = config.place_of or config.role
+            is_named = "dataset" in self._chosen
+            is_optional = config.kind == "stand-in" and not is_named
+            if is_optional and place in served:
+                continue
+            routes = [dataset, None if is_named else self.experiment.if_missing.get(dataset)]
+            reasons = []
+            for route in filter(None, routes):
+                try:
+                    self.requests += self._requests(route)
+                    served.add(place)
+                    break
+                except MissingDataError as error:
+                    reasons.append(str(error))
+            else:
+                if not is_optional:
+                    self.missing[str(config.label)] = "\n".join(reasons)
+
+    def _requests(self, dataset: str) -> list[Request]:
+        experiment, workspace, requests = self.experiment, self._workspace, []
+        chosen = {key: values for key, values in self._chosen.items() if key != "dataset"}
+        for variant, own in (experiment.variants or {"": {}}).items():
+            keys = experiment.grid | own
+            curve = keys.pop("curve", experiment.curve) or bool(workspace.settings.curve)
+            timed = keys.pop("timed", experiment.timed)
+            grid = {
+                key: value if isinstance(value, list) else [value] for key, value in keys.items()
+            }
+            methods = self._methods(grid.get("method", []))
+            specs = plan(workspace, dataset, grid | chosen | {"method": methods}, timed)
+            requests += [Request(spec, workspace.scores, curve, str(variant)) for spec in specs]
+        return requests
+
+    def _methods(self, listed: list[str]) -> list[str]:
+        experiment, chosen = self.experiment, self._chosen.get("method")
+        if experiment.own_methods:
+            return chosen or [*listed, *self._workspace.config.own_methods()]
+        others = [name for name, place in experiment.alternatives.items() if place in listed]
+        return [name for name in dict.fromkeys(listed + others) if name in (chosen or listed)]
+
+    def results(self) -> Results:
+        workspace, chosen = self._workspace, self._chosen
+        changes = [f"{key}={values[0]}" for key, values in chosen.items() if key not in SELECTORS]
+        if workspace.chosen_scores:
+            changes.append(f"score={','.join(workspace.chosen_scores)}")
+        # Outputs for datasets of the user's choice must not replace the usual ones.
+        suffix = "_".join(self._name_of(dataset) for dataset in chosen.get("dataset", []))
+        about = {"missing": list(self.missing), "changes": changes, "suffix": suffix}
+        return workspace.results(self.name, self.experiment.title, self.requests, **about)
+
+    def _name_of(self, dataset: str) -> str:
+        config = dataset_config(self._workspace, dataset, self._chosen)
+        try:
+            return self._workspace.datasets.describe(config).name
+        except MissingDataError:
+            return str(config.name)
+
+
+def dataset_config(workspace: Workspace, dataset: str, grid: Grid) -> ChosenDataset:
+    return workspace.config.dataset(dataset, {key: values[0] for key, values in grid.items()})

@@ -1,0 +1,46 @@
+"""The scores that every run records. Most share one pass of the Hamming kernels."""
+
+from typing import ClassVar
+
+from splh_bench.metrics.score import Retrieval, Score
+
+
+class MeanAveragePrecision(Score):
+    follows_top_k: ClassVar[bool] = True
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.standard().map
+
+
+class TieAwareMeanAveragePrecision(Score):
+    at_every_checkpoint: ClassVar[bool] = False
+    follows_top_k: ClassVar[bool] = True
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.standard("average").map
+
+
+class PrecisionInBall(Score):
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.standard().precision_h2
+
+
+class EmptyBalls(Score):
+    higher_is_better: ClassVar[bool] = False
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.standard().empty_h2
+
+
+class PrecisionAtK(Score):
+    at_every_checkpoint: ClassVar[bool] = False
+
+    def __call__(self, retrieval: Retrieval) -> list[float]:
+        return list(retrieval.standard().precision_at_k.values())
+
+
+class DistinctCodes(Score):
+    at_every_checkpoint: ClassVar[bool] = False
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.n_distinct_codes()

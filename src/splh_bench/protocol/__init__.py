@@ -1,0 +1,1 @@
+"""Who is query, database and stream, and how the features are centred."""

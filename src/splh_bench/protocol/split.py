@@ -1,0 +1,89 @@
+"""What a split is. A seed fixes its rows for all methods alike."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from splh_bench.data.description import DatasetInfo
+from splh_bench.errors import InputError
+from splh_bench.protocol.rules import Protocol
+
+_SPLIT_SEED = 1  # keeps these draws apart from those of a method with the same seed
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Row numbers, in the order in which they are ranked or streamed."""
+
+    queries: np.ndarray
+    database: np.ndarray
+    stream: np.ndarray
+
+
+@dataclass(kw_only=True)
+class Split:
+    """The usual split: some queries of each class, and a stream from the rest, in random order.
+
+    A subclass is a dataclass of its parameters and writes `rows`.
+    """
+
+    n_folds: ClassVar[int] = 1
+    centre_on: ClassVar[str] = "all"
+    """Whose mean is subtracted from the features: "all" rows, the "stream", or the "past"."""
+
+    def rows(
+        self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
+    ) -> Rows:
+        """This split's rows, given the usual ones and the labels of all rows.
+
+        Labels are class numbers from 0, or a boolean matrix if they are multi-hot.
+        """
+        return usual
+
+    def query_groups(self, rows: Rows, labels: np.ndarray) -> dict[str, np.ndarray]:
+        """Masks over `rows.queries`, by name. Each is also scored alone, as `map_NAME`."""
+        return {}
+
+    def why_not(self, dataset: DatasetInfo, protocol: Protocol) -> str | None:
+        """Why the dataset cannot be split so, if it cannot."""
+        return None
+
+
+def draw_rows(
+    split: Split, labels: np.ndarray, is_query: np.ndarray, protocol: Protocol, seed: int
+) -> Rows:
+    rng = np.random.default_rng([_SPLIT_SEED, seed])
+    order = rng.permutation(len(labels))
+    chosen = is_query[order] if protocol.own_split else first_of_each(labels[order], protocol)
+    queries, database = order[chosen], order[~chosen]
+    rows = split.rows(Rows(queries, database, database[: protocol.stream]), labels, protocol, rng)
+    rows = Rows(*(np.asarray(part) for part in (rows.queries, rows.database, rows.stream)))
+    if fault := _fault_of(rows, len(labels)):
+        raise InputError(f"split={protocol.split}: {fault}")
+    return rows
+
+
+def first_of_each(labels: np.ndarray, protocol: Protocol) -> np.ndarray:
+    """A mask of each class's first queries; for multi-hot labels, of as many first rows."""
+    positions = np.arange(len(labels))
+    if labels.ndim == 2:
+        return positions < min(protocol.queries_per_class * labels.shape[1], len(labels) // 2)
+    by_class = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
+    sizes = np.bincount(labels)
+    place_in_class = np.empty_like(positions)
+    place_in_class[by_class] = positions - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return place_in_class < protocol.queries_per_class
+
+
+def _fault_of(rows: Rows, n_items: int) -> str | None:
+    for name, part in vars(rows).items():
+        if not part.size:
+            return f"it leaves no rows for the {name}"
+        if part.ndim != 1 or part.dtype.kind != "i" or not 0 <= part.min() <= part.max() < n_items:
+            return f"its {name} must be a vector of row numbers from 0 to {n_items - 1}"
+    if np.bincount(np.concatenate([rows.queries, rows.database])).max() > 1:
+        return "a row stands twice among its queries and database"
+    if np.isin(rows.queries, rows.stream).any():
+        return "its stream holds some of its queries, so methods would learn from them"
+    return None

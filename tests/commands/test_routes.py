@@ -1,0 +1,131 @@
+"""Table IV ends with a table by any route, and advice works as it is typed."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import pytest
+
+from splh_bench.commands import advice
+from tests.data.test_downloads import server  # noqa: F401
+from tests.helpers import ROOT, clusters, save_mat, through_make
+
+TABLE = "experiment=table4 method=lsh bits=8 seed=0"
+X, Y = clusters(1200, 8, 10)
+
+
+@pytest.fixture
+def small_cifar(monkeypatch):
+    """The real configs, but that 1,200 × 8 is the paper's shape."""
+    from splh_bench.commands.config import Config
+
+    keys = Config.keys
+
+    def smaller(self, group, name):
+        found = keys(self, group, name)
+        is_cifar = found.get("shape") == [60000, 4096]
+        return (
+            found | {"shape": [1200, 8], "queries_per_class": 5, "stream": 99}
+            if is_cifar
+            else found
+        )
+
+    monkeypatch.setattr(Config, "keys", smaller)
+
+
+def rebuild():
+    with h5py.File("data/cifar10_vgg16.h5", "w") as file:
+        file["features"], file["labels"] = X, Y
+
+
+def authors(path="data/CIFAR10_VGG16_fc7.mat"):
+    save_mat(path, {"features": X[::-1], "labels": Y[::-1, None]}, "5")
+    return Path(path).read_bytes()
+
+
+def assert_used(ended, words, stem):
+    assert words in ended.out.splitlines()[0]
+    assert words in next(line for line in ended.err.splitlines() if "items" in line)
+    assert words in re.search(r"\\caption.*", Path(f"outputs/tables/{stem}.tex").read_text())[0]
+
+
+def test_the_authors_file_comes_first_and_the_rebuilt_one_last(cli, small_cifar):
+    rebuild()
+    ended = cli(TABLE)
+    assert_used(ended, "features rebuilt", "table4_cifar10_vgg16")
+    assert ended.err.startswith("CIFAR-10 (VGG16 features rebuilt")
+    assert "not the authors' own" in Path("outputs/tables/table4_cifar10_vgg16.md").read_text()
+    assert "CIFAR10_VGG16_fc7.mat is missing" in cli(TABLE, "dataset=cifar10", status=2).err
+    authors()
+    assert_used(cli(TABLE), "the authors' features", "table4_cifar10")
+
+
+def test_the_download_comes_between(cli, small_cifar, server):  # noqa: F811
+    rebuild()
+    server.files["cifar"], server.fault = authors("served.mat"), "dead link"
+    mirror = f"dataset.url={server.url}cifar"
+    assert_used(cli(TABLE, mirror), "features rebuilt", "table4_cifar10_vgg16")
+    server.fault = None
+    assert_used(cli(TABLE, mirror), "the authors' features", "table4_cifar10")
+
+
+@pytest.mark.parametrize("folder", ["data", "it's $HOME, (2)"])
+def test_with_no_route_one_make_command_builds_the_features(cli, monkeypatch, folder):
+    Path("Makefile").touch()
+    monkeypatch.setattr(advice, "_CHECKOUT", Path.cwd())
+    error = cli(TABLE, [f"data_dir={folder}"], status=2).err
+    (command,) = re.findall(r"make .*", error)
+    assert "hours" in error
+    words = [word for word in shlex.split(command)[1:] if not word.startswith("VENV=")]
+    expected = f"{folder}/cifar10_vgg16.h5", "--model", "vgg16.tv_in1k", "--precision", "auto"
+    assert through_make(*words) == ["extract", "cifar10", *expected]
+
+
+def test_outside_a_checkout_the_command_runs_without_anything_on_the_path(cli, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    command = cli(TABLE, status=2).err.splitlines()[-1]
+    ended = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert "cifar-10-python.tar.gz is missing, and SPLH_OFFLINE forbids" in ended.stderr
+
+
+def test_an_advised_install_goes_into_this_environment():
+    python, *rest = shlex.split(advice.runnable("It needs: pip install x").partition(": ")[2])
+    assert Path(python).absolute() == Path(sys.executable)
+    assert rest == ["-m", "pip", "install", "x"]
+
+
+@pytest.mark.parametrize("under_make", [False, True])
+def test_advised_keys_can_be_added_as_they_stand(cli, under_make):
+    def run(keys, status):
+        words = ["experiment=table4", *keys]
+        return cli(through_make("reproduce-table4", *keys) if under_make else words, status=status)
+
+    rebuild()
+    small = ["method=lsh", "bits=8", "seed=0"]
+    advised = run([*small, "dataset=cifar10"], 2).err.split()[-1]
+    assert run([*small, advised], 0).out.startswith("Table IV")
+
+    save_mat("odd (1).mat", {"a": X, "b": Y[:, None], "c": X}, "5")
+    small.append("dataset=odd (1).mat")
+    keys = re.findall(r"dataset\.\w+=NAME", run(small, 2).err)
+    filled = [key.replace("NAME", name) for key, name in zip(keys, "ab", strict=True)]
+    assert run([*small, *filled], 0).out.startswith("Table IV")
+
+
+def test_make_passes_any_key_and_path_as_text():
+    path = 'it\'s "$(shell touch ran)" `id` é, (1).npz'
+    keys = f"DATASET={path}", "JOBS=2", f"dataset.label={path}", "seed=range(3)"
+    expected = ["experiment=fig5", f"dataset={path}", "jobs=2", *keys[2:]]
+    assert through_make("reproduce-fig5", *keys) == expected
+    assert not (ROOT / "ran").exists()
+
+
+@pytest.mark.parametrize("words", ["reproduce-table6 BITS=8", "test dataset=digits"])
+def test_make_refuses_a_key_that_it_would_ignore(words):
+    ended = subprocess.run(["make", "-n", "-C", ROOT, *words.split()], capture_output=True)
+    assert ended.returncode
+    assert b"is no variable of make here" in ended.stderr
