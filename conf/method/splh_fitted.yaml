@@ -8,4 +8,4 @@ lambda2: 0.01
 n_t: 100
 eta: 0.2
 tuned:
-  places205: {r: 50, n_t: 1000, eta: 0.002}
+  places205: {r: 50, n_t: 1000, eta: 0.003}
