@@ -1,14 +1,17 @@
 """SPLH against the paper's objective, written out here term by term."""
 
 import copy
+from itertools import combinations
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import approx_fprime
 
 from splh_bench import SPLH
 from splh_bench.hashing import splh
 from splh_bench.hashing import splh_literal as literal
+from splh_bench.hashing.splh_fitted import FittedSPLH
 from tests.helpers import clusters
 
 SIGMA = 0.1
@@ -100,6 +103,22 @@ def test_the_step_on_w_matches_finite_differences(bits, weights):
         gradient[index] = (objective(before.W_ + nudge) - objective(before.W_ - nudge)) / 2e-6
     step = before.W_ - model.partial_fit(X, y).W_
     assert_allclose(step, model.eta * gradient / 2, atol=1e-6)
+
+
+def test_the_fitted_reading_descends_on_every_pair_once():
+    X, y = clusters(40, 6, 3)
+    model = FittedSPLH(8, n_t=20, r=5, lambda1=0, dissimilar_weight=2, random_state=0)
+    W, X, y = model.fit(X[:20], y[:20]).W_.copy(), X[20:], y[20:]
+
+    def objective(W):
+        F, pairs = np.tanh(X @ W), combinations(range(20), 2)
+        return sum(
+            (F[i] @ F[j] - 8) ** 2 if y[i] == y[j] else 2 * (F[i] @ F[j] + 8) ** 2 for i, j in pairs
+        )
+
+    gradient = approx_fprime(W.ravel(), lambda w: objective(w.reshape(W.shape))).reshape(W.shape)
+    step = W - model.partial_fit(X, y).W_
+    assert_allclose(step, 0.2 * 32 / 8 * model.lambda2 * gradient / 2, atol=1e-4)
 
 
 def test_the_first_chunk_only_initialises():

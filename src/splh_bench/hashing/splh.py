@@ -94,7 +94,7 @@ def _share_weights(
 
 @dataclass(eq=False, kw_only=True)
 class SPLH(OnlineHasher):
-    """SPLH, in the reading of the paper that reproduces its Table VI.
+    """SPLH, in a reading of the paper that was chosen to meet its Table VI.
 
     Parameters
     ----------
