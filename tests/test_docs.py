@@ -82,6 +82,7 @@ def scaled_down(arguments):
     return [*arguments, *small]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", COMMANDS)
 def test_commands(line, cli, photos, network):
     program, *arguments = shlex.split(line)

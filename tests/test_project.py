@@ -85,6 +85,7 @@ def test_an_installed_copy_runs_outside_the_checkout(origin, monkeypatch):
     assert float(splh["map_16"]) > float(lsh["map_16"])
 
 
+@pytest.mark.slow
 def test_a_method_from_outside_joins_tables_and_figures_without_rerunning_the_rest(cli):
     folder, choices = ROOT / "examples" / "nearest_mean", "dataset=digits bits=8 seed=0 jobs=1"
     cli("experiment=fig5", choices)

@@ -24,14 +24,19 @@ def test_the_published_winner_is_splh_fitted(search):
     reading = {key: type(defaults[key])(value) for key, value in winner.items() if key in defaults}
     X, y = clusters(500, 12, 4)
     searched = search.OpenSPLH(8, random_state=0, **reading).fit(X, y)
-    assert_allclose(searched.W_, FittedSPLH(8, random_state=0).fit(X, y).W_, atol=1e-6)
+
+    class WithTheSameDraws(FittedSPLH):
+        def _start(self):
+            super()._start()
+            self.rng_.standard_normal((self.n_t, self.n_bits))  # the B that other readings carry
+
+    assert_allclose(searched.W_, WithTheSameDraws(8, random_state=0).fit(X, y).W_, atol=1e-6)
 
 
 def test_the_plain_reading_of_okh_is_the_baseline(search):
-    X, y = clusters(2000, 12, 4)
-    X = X.astype(np.float32)
-    searched = search.OpenOKH(8, random_state=0).fit(search.kernel_features(X)[:200], y[:200])
-    theirs = OKH(8, random_state=0, n_anchors=0).fit(search.kernel_features(X)[:200, :-1], y[:200])
+    X, y = clusters(200, 12, 4)
+    searched = search.OpenOKH(8, random_state=0).fit(np.c_[X, np.ones(200)].astype("f4"), y)
+    theirs = OKH(8, random_state=0, n_anchors=0).fit(X, y)
     assert_allclose(searched.W_, theirs._finished().W_, atol=1e-4)
 
 

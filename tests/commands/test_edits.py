@@ -122,7 +122,7 @@ def test_relock_keeps_records_only_where_reruns_agree(monkeypatch):
     assert "4 of 4 records are valid" in clone.run("scripts/relock.py").stdout
     assert clone.n_to_do() == 0
 
-    clone.edit("baselines/lsh.py", "import", "import math\nimport")
+    clone.edit("baselines/lsh.py", "import numpy", "import math\nimport numpy")
     clone.edit("baselines/classifier.py", "argmax(", "argmin(")
     ended = clone.run("scripts/relock.py")
     assert (ended.returncode, "other scores: Classifier" in ended.stderr) == (1, True)
@@ -137,7 +137,7 @@ def test_relock_asks_the_old_code_where_another_machine_rounded_otherwise(monkey
         record.checkpoints[-1]["map"] += 0.01
         record.provenance["machine"] = "another"
         path.write_text(records.to_line(record))
-    clone.edit("baselines/lsh.py", "import", "import math\nimport")
+    clone.edit("baselines/lsh.py", "import numpy", "import math\nimport numpy")
     clone.edit("baselines/classifier.py", "argmax(", "argmin(")
     assert "2 of 4 records are valid" in clone.run("scripts/relock.py").stdout
     lock = json.loads(Path("path/splh_bench/runs/same_results.json").read_text())

@@ -16,6 +16,7 @@ from tests.helpers import TESTS, clusters, read_csv, record_files, save_mat
 SMALL = "bits=8 seed=0 jobs=1"
 
 
+@pytest.mark.slow
 def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_data):
     real_data("mnist")
     cli("experiment=table6 method=splh_fitted,hcoh bits=32 jobs=1")
@@ -31,6 +32,7 @@ def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_d
     assert float(hcoh["map_ours"]) == pytest.approx(theirs, abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "dataset", "file", "floor"),
     [
@@ -50,6 +52,7 @@ def test_stand_ins_are_labelled_and_not_set_beside_the_paper(
         assert "difference" not in path.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["5", "7.3"])
 def test_tables_4_and_5_read_the_authors_layouts(cli, version):
     X, y = clusters(600, 64, 10)
@@ -85,6 +88,7 @@ def test_short_names_of_outputs_are_kept(name):
     assert len(SHORT_NAMES) == 12
 
 
+@pytest.mark.slow
 def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):
     X, y = clusters(300, 16, 5)
     save_mat("data/Places205_AlexNet_fc7_PCA128.mat", {"pca_feats": X, "labels": y}, "5")
@@ -147,6 +151,7 @@ def test_load_is_judged_from_the_clocks(monkeypatch, own, all_cores, busy, scale
     assert machine.LoadWatch().was_busy() == busy
 
 
+@pytest.mark.slow
 def test_the_experiments_beyond_the_paper(cli, own_file):
     ended = cli(f"experiment=beyond dataset={own_file} method=lsh,hcoh,splh", SMALL)
     unseen = read_csv("outputs/tables/unseen_own_npz.csv")[1]

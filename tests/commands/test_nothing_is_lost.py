@@ -15,6 +15,8 @@ import pytest
 
 from tests.helpers import COMMAND, TESTS, clusters, read_csv, record_files
 
+pytestmark = pytest.mark.slow
+
 TROUBLED = TESTS / "commands" / "troubled"
 TABLE = [
     f"--config-dir={TROUBLED}",

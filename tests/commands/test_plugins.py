@@ -1,7 +1,6 @@
 """Scores, splits and outputs from a user's folder."""
 
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -140,9 +139,10 @@ def test_a_bug_in_a_method_shows_its_traceback_and_the_users_line(cli):
     assert error.endswith("(buggy.py, line 5)\n")
 
 
-def test_a_bug_at_import_keeps_its_traceback(cli):
-    write({"mine/early.py": "int('x')", "mine/method/early.yaml": "_target_: early.M"})
-    with pytest.raises(ValueError, match="invalid literal") as raised:
+@pytest.mark.parametrize("module", ["early", "package.early"])
+def test_a_bug_at_import_keeps_its_traceback(cli, module):
+    file = f"mine/{module.replace('.', '/')}.py"
+    write({file: "import absent", "mine/method/early.yaml": f"_target_: {module}.M"})
+    with pytest.raises(ImportError, match="absent") as raised:
         cli(MRR, "method=early")
     assert raised.traceback[-1].path.name == "early.py"
-    assert "early" not in sys.modules

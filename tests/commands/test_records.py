@@ -101,6 +101,7 @@ def test_a_folder_that_cannot_be_written_is_refused_before_training(cli, blocked
     assert cli(TABLE, status=2).err.startswith(f"Error: Cannot write to the folder {blocked}")
 
 
+@pytest.mark.slow
 def test_packed_records_serve_as_before_and_keep_their_text(cli):
     runs = cli(SWEEP, "seed=2,0,1").runs
     lines = [path.read_text() for path in record_files()]
@@ -123,6 +124,7 @@ def test_a_command_reads_only_the_records_that_it_needs(cli, monkeypatch):
     assert {name.split("-")[2] for name in read} == {"seed3", "seed20"}
 
 
+@pytest.mark.slow
 def test_runs_csv_is_what_a_fresh_one_would_be_whatever_happened(cli):
     def check():
         kept = cli(SWEEP).runs

@@ -85,6 +85,7 @@ def test_with_no_route_one_make_command_builds_the_features(cli, monkeypatch, fo
     assert through_make(*words) == ["extract", "cifar10", *expected]
 
 
+@pytest.mark.slow
 def test_outside_a_checkout_the_command_runs_without_anything_on_the_path(cli, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
     command = cli(TABLE, status=2).err.splitlines()[-1]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.helpers import clusters, read_csv, write
+from tests.helpers import clusters, write
 
 SMALL = "bits=8 seed=0 jobs=1"
 
@@ -39,8 +39,9 @@ def test_the_three_jobs_of_a_role_can_be_set_apart(cli, own_file):
     ended = cli(keys, "dataset.place_of=cifar10")
     assert ended.out.startswith("Table IV:")
     assert {run["method.alpha"] for run in ended.runs} == {"", "0.8"}  # MNIST's
-    assert cli(keys, "dataset.role=cifar10").runs[0]["method.alpha"] in ("0.8", "0.9")
-    assert "0.9" in {run["method.alpha"] for run in read_csv("outputs/runs.csv")}
+    ended = cli(keys, "dataset.role=cifar10")
+    assert ended.out.startswith("Table IV:")
+    assert {run["method.alpha"] for run in ended.runs} == {"", "0.8", "0.9"}
 
 
 @pytest.mark.parametrize(

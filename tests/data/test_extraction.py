@@ -139,10 +139,5 @@ def test_vgg16_gives_what_torchvisions_own_definition_does(cli, monkeypatch):
     transform = models.VGG16_Weights.IMAGENET1K_V1.transforms()
     batch = [transform(Image.open(path)) for path in sorted(Path("photos").glob("*/*"))]
     expected = theirs(torch.stack(batch)).detach().numpy()
-    print(np.abs(stored("features") - expected).max(), expected.max())
-    assert_allclose(stored("features"), expected, atol=1e-3)
-    print(
-        stored("least_cosine_to_float32", "reduced.h5"),
-        stored("mean_cosine_to_float32", "reduced.h5"),
-    )
+    assert_allclose(stored("features"), expected, atol=1e-4)
     assert 0.999 < stored("least_cosine_to_float32", "reduced.h5") < 1

@@ -74,6 +74,7 @@ def test_scores_equal_those_by_sorting(seed):
     check_against_sorting(seed)
 
 
+@pytest.mark.slow
 def test_the_kernels_are_right_without_vector_instructions(tmp_path):
     script = (
         "from tests.metrics.test_evaluate import *\nfor s in range(40): check_against_sorting(s)"

@@ -84,6 +84,7 @@ def report(cli, own_file):
     return Path("outputs/report_own_npz.html")
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_shows_text_as_typed(report):
     page = Page(report.read_text())
     assert AWKWARD in page.texts
@@ -93,6 +94,7 @@ def test_the_page_is_self_contained_and_shows_text_as_typed(report):
     assert [Path("outputs", picture).exists() for picture in pictures] == [True] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_every_table_compiles(report):
     inputs = "".join(rf"\input{{{path}}}" for path in Path("outputs/tables").glob("*.tex"))

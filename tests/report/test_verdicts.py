@@ -46,6 +46,7 @@ def test_a_family_is_judged_by_holms_adjusted_p_values():
     assert len(seen) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_seeds", [3, 10])
 def test_equal_methods_are_called_different_in_at_most_one_trial_in_twenty(n_seeds):
     """As in claim 1: one method against nine at six lengths, with an effect that a seed shares."""
@@ -55,7 +56,6 @@ def test_equal_methods_are_called_different_in_at_most_one_trial_in_twenty(n_see
         family = [Comparison("", row) for row in (scores[0] - scores[1:]).reshape(-1, n_seeds)]
         corrected += any(finding.verdict != TOO_CLOSE for finding in judge(family))
         uncorrected += any(comparison.p_value < 0.05 for comparison in family)
-    print(n_seeds, corrected / n_trials, uncorrected / n_trials)
     assert corrected / n_trials <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / n_trials)
     assert uncorrected / n_trials > 0.5
 

@@ -1,14 +1,18 @@
 """From a plug-in's YAML file to its spec: the class is imported and its parameters are checked."""
 
+import importlib
 import inspect
 import re
+import sys
 from dataclasses import MISSING, fields
 from typing import Any
 
 from splh_bench import plugins
 from splh_bench.commands.config import Config, under
 from splh_bench.commands.schema import ChosenDataset
+from splh_bench.compiled import kernel_cache_of
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.fingerprint import source_file
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import checked_fields, checked_parameters
 from splh_bench.metrics.score import Score
@@ -100,6 +104,10 @@ def _class_of(file: str, target: str | None, base: type) -> Any:
 def load_target(file: str, target: str | None) -> Any:
     """A fault inside a user's module keeps its traceback; a wrong path gets one line."""
     try:
+        # Resolving a dotted path would hide a failed import inside a package's module.
+        if source_file(module := str(target).rpartition(".")[0]) and module not in sys.modules:
+            with kernel_cache_of(module):
+                importlib.import_module(module)
         return plugins.load(str(target))
     except (ImportError, AttributeError, ValueError) as error:
         if plugins.is_in_users_code(error):

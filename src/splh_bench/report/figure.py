@@ -84,7 +84,7 @@ def draw_figure(figure: Figure) -> Any:
         line.label: line.style for panel in figure.panels for line in panel.lines if line.label
     }
     most_entries = max(
-        int(width / (0.5 + _LETTER_INCHES * np.mean([*map(len, styles)] or 1) * 1.3)), 1
+        int(width / (0.5 + _LETTER_INCHES * np.mean([*map(len, styles)] or 1) * 1.45)), 1
     )
     legend_rows = -(-len(styles) // most_entries)
     footer = textwrap.wrap(figure.footer, int(width / _LETTER_INCHES))

@@ -1,6 +1,7 @@
 """Paired tests over seeds, corrected for their number, and the verdict that they add up to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -29,16 +30,16 @@ class Comparison:
     unit: str = ""
     """Nothing for a difference, "%" for a share, "×" for the logarithm of a ratio."""
 
-    @property
+    @cached_property
     def lead(self) -> float:
         """How far the mean lies on the stated side."""
         return (self.effects.mean() - self.bound) * (-1 if self.below else 1)
 
-    @property
+    @cached_property
     def standard_error(self) -> float:
         return self.effects.std(ddof=1) / np.sqrt(len(self.effects))
 
-    @property
+    @cached_property
     def p_value(self) -> float:
         if len(self.effects) < 2 or not self.lead:
             return 1.0
