@@ -34,10 +34,10 @@ def test_the_published_winner_is_splh_fitted(search):
 
 
 def test_the_plain_reading_of_okh_is_the_baseline(search):
-    X, y = clusters(200, 12, 4)
-    searched = search.OpenOKH(8, random_state=0).fit(np.c_[X, np.ones(200)].astype("f4"), y)
+    X, y = clusters(60, 12, 4)  # later, scores that hover at 0 make rounding count
+    searched = search.OpenOKH(8, random_state=0).fit(np.c_[X, np.ones(60)].astype("f4"), y)
     theirs = OKH(8, random_state=0, n_anchors=0).fit(X, y)
-    assert_allclose(searched.W_, theirs._finished().W_, atol=1e-4)
+    assert_allclose(searched._finished().W_, theirs._finished().W_, atol=1e-6)
 
 
 def test_a_round_keeps_the_nearest_and_not_the_highest(search, monkeypatch, tmp_path):

@@ -48,7 +48,7 @@ from tests.helpers import clusters, record_files
         ("split=valid", "Did you mean 'validation'"),
         ("score=mapp", "Did you mean 'map'"),
         ("score=precision_at_k", "a list of numbers"),
-        ("score.k=3", "Unknown key"),
+        ("score.k=3", "set in its YAML file"),
         ("split.size=3", "Unknown key for test"),
         ("fold=2", "fold has no effect"),
         ("split=unseen fold=4", "has folds 0 to 3"),

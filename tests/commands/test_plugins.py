@@ -66,6 +66,39 @@ def test_adding_or_editing_a_score_leaves_the_others_valid(cli):
     assert ended.runs[-1]["mrr"] == ended.runs[-1]["precision_at_1"]
 
 
+def test_a_score_that_was_not_asked_for_is_never_shown_stale_and_never_lost(cli):
+    add_score(" def __call__(self, r): return 7")
+    cli(MRR, "score=mrr")
+    last = cli(MRR, "score=s").runs[-1]
+    assert (float(last["mrr"]) > 0.5, last["s"]) == (True, "7")
+    write({"mine/score/mrr.yaml": "_target_: reciprocal_rank.ReciprocalRank\ndepth: 1"})
+    last = cli(MRR).runs[-1]
+    assert (last["mrr"], last["s"]) == ("", "7")
+
+    experiment = "title: T\ndatasets: [digits]\ndraw: drawer.draw\ngrid: {method: splh}\n"
+    drawer = "from splh_bench.report import *\ndef draw(runs):\n return dataset_table("
+    drawer += "runs, '', [('', 's')], [[mean_cell(runs, final('s'))]])"
+    write({"mine/experiment/e.yaml": experiment, "mine/drawer.py": drawer})
+    assert "under the experiment's scores" in cli(MRR, "experiment=e", status=2).err
+    write({"mine/experiment/e.yaml": f"{experiment}scores: [s]"})
+    assert "7.000" in cli(MRR, "experiment=e").out
+
+
+def test_a_forgotten_dataclass_is_named(cli):
+    add_score(" k: int = 1")
+    write({"mine/score/s.yaml": "_target_: own.S\nk: 2"})
+    assert "S needs @dataclass" in cli(MRR, "score=s", status=2).err
+
+
+def test_an_experiment_averages_over_the_folds_that_it_is_given(cli):
+    ended = cli(MRR, "experiment=table6 method=lsh bits=8 seed=0 split=unseen fold=1,3")
+    (row,) = read_csv("outputs/tables/table6_digits_split_unseen_fold_1_3.csv")
+    assert float(row["map_8"]) == pytest.approx(
+        np.mean([float(r["map"]) for r in ended.runs]), 1e-5
+    )
+    assert "folds 1, 3" in " ".join(ended.out.split())
+
+
 def test_a_score_can_be_best_when_lowest(cli):
     add_score(" higher_is_better = False\n def __call__(self, r): return 1 - r.standard().map")
     assert cli("tune", MRR, "method=hcoh method.eta=0.0001,0.2 score=s").out.endswith("eta=0.2\n")
@@ -89,6 +122,7 @@ def test_a_score_gets_multi_hot_relevance_and_the_cut_off(cli):
     ("value", "keys", "message"),
     [
         ("float('nan')", "", "must be a finite number"),
+        ("[1, 2]", "", "must be a finite number"),
         ("None", "", "must be a finite number"),
         ("next(r.rankings()).mean()", "ties=average", "cannot follow ties=average"),
     ],

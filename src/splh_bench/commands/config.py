@@ -114,6 +114,8 @@ class Config:
         """Refuse a misspelt key. A plug-in's own are checked once it is known."""
         known = [*_GROUPS, *self._root, *(f"dataset.{key.name}" for key in fields(DatasetConfig))]
         for key in grid:
+            if key.startswith("score."):
+                raise InputError(f"{key}: a score's parameters are set in its YAML file")
             if key not in known and not key.startswith(("method.", "split.", "launcher.")):
                 raise unknown_name("key", key, known)
 
@@ -137,7 +139,16 @@ class Config:
         if bool(experiment.draw) == bool(experiment.parts):
             raise InputError("it needs either draw or parts")
         of_the_other_kind = (
-            ("grid", "variants", "curve", "timed", "if_missing", "alternatives", "partial")
+            (
+                "scores",
+                "grid",
+                "variants",
+                "curve",
+                "timed",
+                "if_missing",
+                "alternatives",
+                "partial",
+            )
             if experiment.parts
             else ("report", "heading", "intro")
         )
@@ -149,6 +160,8 @@ class Config:
             if not isinstance(grid, dict):
                 raise InputError("each variant must be a mapping of keys to values")
             self.check_keys({key: [] for key in grid if key != "timed"})
+            if "score" in grid:
+                raise InputError("name its scores under scores")
             if ignored := [key for key in grid if is_common(key) and key != "curve"]:
                 raise InputError(f"{ignored[0]} holds for a whole command: type it there")
             if "dataset" in grid:

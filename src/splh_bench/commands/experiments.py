@@ -31,7 +31,7 @@ def run_experiment(workspace: Workspace, name: str, grid: Grid) -> None:
 
 def _check_choices(grid: Grid) -> None:
     for key, values in grid.items():
-        if len(values) > 1 and key not in SELECTORS:
+        if len(values) > 1 and key not in (*SELECTORS, "fold"):
             raise InputError(f"An experiment takes one value for {key}; a sweep takes several")
         if key.startswith("method.") and len(grid.get("method", [])) != 1:
             raise InputError(f"With an experiment, {key} needs method=NAME to say whose it is")

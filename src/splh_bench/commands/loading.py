@@ -37,7 +37,7 @@ def method_spec(
         raise InputError(f"Set method.{key} with {_SET_BY_THE_RUN[key]}={keys[key]}")
     for_any_dataset = (config.keys("method", name).get("tuned") or {}).values()
     named = [*keys, *(key for tuned in for_any_dataset for key in tuned or {} if key != "label")]
-    _check_names("method", label, [key for key in named if key != "_target_"], known)
+    _check_names("method", label, cls, [key for key in named if key != "_target_"], known)
     if anchors is not None and "n_anchors" in known:
         if choices.get("method.n_anchors", anchors) != anchors:
             raise InputError(f"anchors and method.n_anchors both set {label}'s anchors: keep one")
@@ -77,7 +77,7 @@ def score_specs(config: Config, chosen: list[str]) -> tuple[PluginSpec, ...]:
 def _spec(group: str, name: str, label: str, keys: dict[str, Any], base: type) -> PluginSpec:
     target = keys.pop("_target_", None)
     cls = _class_of(f"{group}/{name}", target, base)
-    _check_names(group, name, list(keys), [field.name for field in fields(cls)])
+    _check_names(group, name, cls, list(keys), [field.name for field in fields(cls)])
     for field in fields(cls):
         if field.default is field.default_factory is MISSING and field.name not in keys:
             raise InputError(f"{group}/{name}.yaml needs a value for {field.name}")
@@ -86,8 +86,16 @@ def _spec(group: str, name: str, label: str, keys: dict[str, Any], base: type) -
     return PluginSpec(name, str(label), target, checked_fields(cls, values))
 
 
-def _check_names(group: str, label: str, keys: list[str], known: list[str]) -> None:
+def _check_names(group: str, label: str, cls: type, keys: list[str], known: list[str]) -> None:
     for key in keys:
+        if (
+            key not in known
+            and key in inspect.get_annotations(cls)
+            and "__dataclass_fields__" not in vars(cls)
+        ):
+            raise InputError(
+                f"{cls.__name__} needs @dataclass(eq=False, kw_only=True) to take {key}"
+            )
         if key not in known:
             raise unknown_name(
                 f"key for {label},", f"{group}.{key}", [f"{group}.{k}" for k in known]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from splh_bench.commands.loading import load_target
+from splh_bench.commands.loading import load_target, score_specs
 from splh_bench.commands.planning import plan
 from splh_bench.commands.schema import ChosenDataset, Grid
 from splh_bench.commands.workspace import Workspace
@@ -24,6 +24,9 @@ class Part:
         self.name, self.experiment = name, workspace.config.experiment(name)
         self._workspace, self._chosen = workspace, chosen
         self.draw = self._drawer()
+        self._scores = score_specs(
+            workspace.config, workspace.chosen_scores + self.experiment.scores
+        )
         self.requests: list[Request] = []
         self.missing: dict[str, str] = {}
         """Why each dataset that is not at hand is not, by its label."""
@@ -83,7 +86,7 @@ class Part:
             }
             methods = self._methods(grid.get("method", []))
             specs = plan(workspace, dataset, grid | chosen | {"method": methods}, timed)
-            requests += [Request(spec, workspace.scores, curve, str(variant)) for spec in specs]
+            requests += [Request(spec, self._scores, curve, str(variant)) for spec in specs]
         return requests
 
     def _methods(self, listed: list[str]) -> list[str]:
@@ -95,13 +98,17 @@ class Part:
 
     def results(self) -> Results:
         workspace, chosen = self._workspace, self._chosen
-        changes = [f"{key}={values[0]}" for key, values in chosen.items() if key not in SELECTORS]
+        changes = [
+            f"{key}={','.join(map(str, chosen[key]))}" for key in chosen if key not in SELECTORS
+        ]
         if workspace.chosen_scores:
             changes.append(f"score={','.join(workspace.chosen_scores)}")
         # Outputs for datasets of the user's choice must not replace the usual ones.
         suffix = "_".join(self._name_of(dataset) for dataset in chosen.get("dataset", []))
         about = {"missing": list(self.missing), "changes": changes, "suffix": suffix}
-        return workspace.results(self.name, self.experiment.title, self.requests, **about)
+        return workspace.results(
+            self.name, self.experiment.title, self.requests, self.experiment.scores, **about
+        )
 
     def _name_of(self, dataset: str) -> str:
         config = dataset_config(self._workspace, dataset, self._chosen)

@@ -49,7 +49,7 @@ def read_published(results_dir: Path, config: Config) -> list[Published]:
     published, known = [], {}
     for record in _records_in(results_dir):
         spec = record.spec
-        names = [part.removeprefix("score/") for part in record.code if part.startswith("score/")]
+        names = record.scores
         if (key := (spec.method.target, spec.split.name, *names)) not in known:
             scores = tuple(s for s in _scores(config, names) if s.name in names)
             split = PluginSpec("", "", config.keys("split", spec.split.name)["_target_"])

@@ -45,6 +45,8 @@ class ExperimentConfig:
 
     draw: str | None = None
     """The function that makes the tables and figures, by its dotted path."""
+    scores: list[str] = field(default_factory=list)
+    """Those that it draws, unless the user chooses others. They are recorded in any case."""
     grid: dict[str, Any] = field(default_factory=dict)
     variants: dict[str, Any] = field(default_factory=dict)
     own_methods: bool = True

@@ -1,6 +1,9 @@
 """The folders, data and records of one command, and the runs that it still has to do."""
 
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +24,7 @@ from splh_bench.runs.code import code_of, equivalents, outdated_parts
 from splh_bench.runs.outcomes import Outcome, Problem, Request
 from splh_bench.runs.records import Record, record_key
 from splh_bench.runs.scheduler import run_jobs
-from splh_bench.runs.spec import RunSpec
+from splh_bench.runs.spec import PluginSpec, RunSpec
 from splh_bench.runs.store import RecordStore, results_lock
 from splh_bench.runs.worker import Job
 
@@ -61,10 +64,10 @@ class Workspace:
         """Do the runs that have no record yet, then bring `runs.csv` up to date."""
         self._check_folders()
         self.choose_timing_machine(requests)
-        wanted: dict[str, Request] = {}
+        wanted: dict[tuple[str, tuple[PluginSpec, ...]], Request] = {}
         for request in sorted(requests, key=lambda request: request.curve):
             if self.settings.train and not request.spec.why_not() and not self._find(request):
-                wanted[request.spec.identity()] = request
+                wanted[request.spec.identity(), request.scores] = request
         folders = self.results_dir.resolve(), self.config.config_dir
         arrays = self.datasets.arrays
         jobs = [Job(r, code_of(r), arrays[r.spec.dataset], *folders) for r in wanted.values()]
@@ -74,14 +77,14 @@ class Workspace:
         try:
             problems = run_jobs(jobs, self.settings.jobs or joblib.cpu_count(), self._cluster)
             self._problems = {
-                key: problem for key, problem in zip(wanted, problems, strict=True) if problem
+                key: problem for (key, _), problem in zip(wanted, problems, strict=True) if problem
             }
             _report_failures(jobs, problems)
         finally:
             with results_lock(self.results_dir):
                 if jobs:
                     self.store.forget()
-                in_use = [record for request in requests if (record := self._find(request))]
+                in_use = [record for request in requests if (record := self._in_full(request))]
                 update_runs_csv(self.store, in_use)
 
     def _check_folders(self) -> None:
@@ -95,7 +98,7 @@ class Workspace:
         """Say what the data and the protocols are, and what cannot be run."""
         lines = []
         possible = [spec for spec in specs if not spec.why_not()]
-        for spec in {(s.dataset, s.protocol): s for s in possible}.values():
+        for spec in {(s.dataset, s.protocol, repr(s.split)): s for s in possible}.values():
             info, data, lengths = spec.dataset, self.datasets.arrays.get(spec.dataset), set()
             size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
             origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
@@ -115,17 +118,26 @@ class Workspace:
     def n_failed(self) -> int:
         return sum(problem.status == "failed" for problem in self._problems.values())
 
-    def results(self, name: str, title: str, requests: list[Request], **about: Any) -> Results:
+    def results(
+        self,
+        name: str,
+        title: str,
+        requests: list[Request],
+        usual: Iterable[str] = (),
+        **about: Any,
+    ) -> Results:
         outcomes = [self.outcome(request) for request in requests]
         styles = {name: Style(**keys) for name, keys in self.config.styles().items()}
-        return Results(name, title, outcomes, self.chosen_scores, styles, **about)
+        return Results(name, title, outcomes, self.chosen_scores or [*usual], styles, **about)
 
     def outcome(self, request: Request) -> Outcome:
         if reason := request.spec.why_not():
             return Outcome(request, None, Problem("impossible", reason))
         if record := self._find(request):
             outdated = bool(outdated_parts(record.code, code_of(request)))
-            return Outcome(request, record, outdated=outdated)
+            # Other scores that it holds were not checked, and may be by older code.
+            others = set(record.scores) - {score.name for score in request.scores}
+            return Outcome(request, record.without(others), outdated=outdated)
         not_run = Problem("not run", "there is no record of it")
         return Outcome(request, None, self._problems.get(request.spec.identity(), not_run))
 
@@ -146,6 +158,30 @@ class Workspace:
         found = [record for record in fitting(keys) if not outdated_parts(record.code, code)]
         found = found or ([] if self.settings.train else fitting(None))
         return found[-1] if found else None
+
+    def _in_full(self, request: Request) -> Record | None:
+        """For `runs.csv`: the run's record with every score that is still valid, from any other."""
+        if not (record := self._find(request)):
+            return None
+        asked = {score.name for score in request.scores}
+        versions = self.store.versions(request.spec, [record.key])
+        others = {name for version in versions for name in version.scores} - asked
+        known = sorted(others & {*self.config.names("score")})
+        merged = record.without(known)
+        for name in known:
+            with suppress(Exception):  # a fault in a score that nobody asked for stops nothing
+                score = score_specs(self.config, [name])[0]
+                other = self._find(replace(request, scores=(score,), curve=record.curve))
+                if other and not outdated_parts(
+                    other.code, code_of(replace(request, scores=(score,)))
+                ):
+                    alone = other.without(set(other.scores) - {name})
+                    ends = alone.checkpoints[-len(merged.checkpoints) :]
+                    checkpoints = [
+                        new | old for new, old in zip(ends, merged.checkpoints, strict=True)
+                    ]
+                    merged = replace(merged, code=alone.code | merged.code, checkpoints=checkpoints)
+        return merged
 
     def choose_timing_machine(self, requests: list[Request]) -> None:
         """This one; when only redrawing, the one that was timed last. Machines are never mixed."""

@@ -83,9 +83,8 @@ def draw_figure(figure: Figure) -> Any:
     styles = {
         line.label: line.style for panel in figure.panels for line in panel.lines if line.label
     }
-    most_entries = max(
-        int(width / (0.5 + _LETTER_INCHES * np.mean([*map(len, styles)] or 1) * 1.45)), 1
-    )
+    longer_half = sorted(map(len, styles))[len(styles) // 2 :]  # a column is as wide as its longest
+    most_entries = max(int(width / (0.55 + _LETTER_INCHES * np.mean(longer_half or 1))), 1)
     legend_rows = -(-len(styles) // most_entries)
     footer = textwrap.wrap(figure.footer, int(width / _LETTER_INCHES))
     text_lines = legend_rows + bool(figure.heading) + len(footer)

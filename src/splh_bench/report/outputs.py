@@ -33,8 +33,10 @@ def print_outputs(outputs: list[Output]) -> None:
     print(*(output.summary() for output in outputs), sep="\n\n")
 
 
-def write_all(contents: Iterable[Table | Figure], results_dir: Path) -> list[Output]:
-    contents = list(contents)
+def write_all(
+    contents: Iterable[Table | Figure] | Table | Figure, results_dir: Path
+) -> list[Output]:
+    contents = [contents] if isinstance(contents, Table | Figure) else list(contents)
     for content in contents:
         content.stem = file_stem(content.stem)
     places = [(isinstance(content, Table), content.stem) for content in contents]

@@ -19,7 +19,15 @@ Metric = Callable[[Record], float]
 
 def final(name: str) -> Metric:
     """A score at the end of the stream."""
-    return lambda record: record.checkpoints[-1][name]
+
+    def of(record: Record) -> float:
+        if name not in record.checkpoints[-1]:
+            raise InputError(
+                f"These runs have no {name}. List the score under the experiment's scores"
+            )
+        return record.checkpoints[-1][name]
+
+    return of
 
 
 def mean_over_stream(name: str) -> Metric:
@@ -98,7 +106,7 @@ class Results:
     def _score(self, name: str) -> PluginSpec:
         scores = {score.name: score for score in self.outcomes[0].request.scores}
         if name not in scores:
-            raise InputError(f"{self.title} needs the score {name}: add score={name}")
+            raise InputError(f"{self.title} needs {name}: list it under the experiment's scores")
         return scores[name]
 
     def label(self, score: str) -> str:

@@ -58,7 +58,10 @@ def update_runs_csv(store: RecordStore, in_use: list[Record]) -> None:
     added: dict[str, list[dict[str, Any]]] = {}
 
     def show(record: Record, even_if_older: bool) -> None:
-        identity, version = record.spec.identity(), [record.created, record.key]
+        identity, version = (
+            record.spec.identity(),
+            [record.created, record.key, *sorted(record.scores)],
+        )
         old = shown.get(identity, ["", ""])
         if version > old or (even_if_older and version != old):
             added[old[1]], added[record.key] = [], list(_rows_of(record))

@@ -114,7 +114,9 @@ def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
 
 def _figure(results: Results, keys: list[str], stem: str) -> Figure:
     """The key with the most values is the x axis, the next the lines, the rest the panels."""
-    of_method = [key for key in keys if key.startswith("method") or key in ("bits", "anchors")]
+    of_method = [
+        key for key in keys if key.startswith(("method", "split.")) or key in ("bits", "anchors")
+    ]
     ranked = sorted(of_method, key=lambda key: (key == "method", -len(_by(results, [key]))))
     x_key, *others = ranked or [key for key in keys if key != "dataset"] or ["method"]
     line_keys = ["method"] if "method" in others else others[:1]

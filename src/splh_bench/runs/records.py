@@ -1,7 +1,8 @@
 """A run's record, as a line of JSON with a format version and a checksum."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from splh_bench.data.description import DatasetInfo
@@ -17,6 +18,7 @@ PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 Code = dict[str, str]
 """A digest for each part of the code: "method", "split", and "score/NAME"."""
 
+_OF_THE_RUN = ("n_seen", "train_seconds", "encode_seconds")
 _SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
                        "distinct_codes")  # fmt: skip
 
@@ -40,6 +42,24 @@ class Record:
     @property
     def key(self) -> str:
         return record_key(self.spec, self.code["method"], self.provenance["machine"])
+
+    @property
+    def scores(self) -> list[str]:
+        return [part.removeprefix("score/") for part in self.code if part.startswith("score/")]
+
+    def without(self, scores: Collection[str]) -> "Record":
+        """The record less these scores, those of their groups of queries included."""
+        if not scores:
+            return self
+
+        def is_kept(column: str) -> bool:
+            owners = [name for name in self.scores if f"{column}_".startswith(f"{name}_")]
+            return column in _OF_THE_RUN or max(owners, key=len, default="") not in scores
+
+        checkpoints = [{key: at[key] for key in at if is_kept(key)} for at in self.checkpoints]
+        dropped = {f"score/{name}" for name in scores}
+        code = {part: value for part, value in self.code.items() if part not in dropped}
+        return replace(self, code=code, checkpoints=checkpoints)
 
 
 def record_key(spec: RunSpec, method_code: str, machine: str) -> str:

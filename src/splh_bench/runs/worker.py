@@ -76,6 +76,9 @@ def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem |
         load = machine.LoadWatch()
         threads = 1 if spec.timed else threads
         found = list(streaming.checkpoints(spec, scores, job.data, curve, threads, progress))
+    for name in scores.keys() - {"precision_at_k"}:
+        if isinstance(found[-1][name], list):
+            raise InputError(f"the score {name} must be a finite number, not a list")
     if spec.timed and load.was_busy():
         return Problem("busy", "other work kept the machine busy, so the time was discarded")
     job.data.check_unchanged()
