@@ -61,7 +61,7 @@ def _run_many(workspace: Workspace, experiment: ExperimentConfig, grid: Grid) ->
             part.plan([dataset for dataset in datasets if place(dataset, grid) in places])
     to_run = [part for part in parts if part.name in experiment.parts]
     _complete(workspace, to_run, grid)
-    workspace.choose_timing_machine([request for part in parts for request in part.requests])
+    workspace.finder.choose_timing_machine([request for part in parts for request in part.requests])
     sections, shown = [], []
     for part in parts:
         results = part.results() if part in to_run else _finished(part)

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,10 +18,9 @@ from splh_bench.files import check_writable
 from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import update_runs_csv
 from splh_bench.report.style import Style
-from splh_bench.runs import machine
-from splh_bench.runs.code import code_of, equivalents, outdated_parts
+from splh_bench.runs.code import code_of
+from splh_bench.runs.finder import Finder
 from splh_bench.runs.outcomes import Outcome, Problem, Request
-from splh_bench.runs.records import Record, record_key
 from splh_bench.runs.scheduler import run_jobs
 from splh_bench.runs.spec import PluginSpec, RunSpec
 from splh_bench.runs.store import RecordStore, results_lock
@@ -52,7 +50,7 @@ class Workspace:
         self.store = RecordStore(self.results_dir, reuse)
         self.datasets = Datasets(folders, self.store, settings.train)
         self._problems: dict[str, Problem] = {}
-        self._timing_machine = machine.provenance()["machine"]
+        self.finder = Finder(self.store, any_code=not settings.train)
 
     def __enter__(self) -> Self:
         return self
@@ -63,10 +61,10 @@ class Workspace:
     def complete(self, requests: list[Request]) -> None:
         """Do the runs that have no record yet, then bring `runs.csv` up to date."""
         self._check_folders()
-        self.choose_timing_machine(requests)
+        self.finder.choose_timing_machine(requests)
         wanted: dict[tuple[str, tuple[PluginSpec, ...]], Request] = {}
         for request in sorted(requests, key=lambda request: request.curve):
-            if self.settings.train and not request.spec.why_not() and not self._find(request):
+            if self.settings.train and not request.spec.why_not() and not self.finder.find(request):
                 wanted[request.spec.identity(), request.scores] = request
         folders = self.results_dir.resolve(), self.config.config_dir
         arrays = self.datasets.arrays
@@ -84,8 +82,18 @@ class Workspace:
             with results_lock(self.results_dir):
                 if jobs:
                     self.store.forget()
-                in_use = [record for request in requests if (record := self._in_full(request))]
+                in_use = [
+                    record
+                    for request in requests
+                    if (record := self.finder.in_full(request, self._score))
+                ]
                 update_runs_csv(self.store, in_use)
+
+    def _score(self, name: str) -> PluginSpec | None:
+        """Today's form of a score that nobody asked for, in which a fault must stop nothing."""
+        with suppress(Exception):
+            return score_specs(self.config, [name])[0]
+        return None
 
     def _check_folders(self) -> None:
         check_writable(self.results_dir)
@@ -102,7 +110,7 @@ class Workspace:
             info, data, lengths = spec.dataset, self.datasets.arrays.get(spec.dataset), set()
             size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
             origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
-            if record := None if data else self._find(Request(spec, ())):
+            if record := None if data else self.finder.find(Request(spec, ())):
                 lengths = {record.checkpoints[-1]["n_seen"]}
             elif data:
                 lengths = {len(spec.rows(data).stream)}
@@ -133,62 +141,10 @@ class Workspace:
     def outcome(self, request: Request) -> Outcome:
         if reason := request.spec.why_not():
             return Outcome(request, None, Problem("impossible", reason))
-        if record := self._find(request):
-            outdated = bool(outdated_parts(record.code, code_of(request)))
-            # Other scores that it holds were not checked, and may be by older code.
-            others = set(record.scores) - {score.name for score in request.scores}
-            return Outcome(request, record.without(others), outdated=outdated)
+        if found := self.finder.outcome(request):
+            return found
         not_run = Problem("not run", "there is no record of it")
         return Outcome(request, None, self._problems.get(request.spec.identity(), not_run))
-
-    def _find(self, request: Request) -> Record | None:
-        """The newest record that today's code would repeat; when redrawing, failing that any."""
-        spec, code = request.spec, code_of(request)
-
-        def fitting(keys: list[str] | None) -> list[Record]:
-            return [
-                record
-                for record in self.store.versions(spec, keys)
-                if record.curve >= request.curve
-                and record.code.keys() >= code.keys()
-                and (not spec.timed or record.provenance["machine"] == self._timing_machine)
-            ]
-
-        keys = [record_key(spec, old, self._timing_machine) for old in equivalents(code["method"])]
-        found = [record for record in fitting(keys) if not outdated_parts(record.code, code)]
-        found = found or ([] if self.settings.train else fitting(None))
-        return found[-1] if found else None
-
-    def _in_full(self, request: Request) -> Record | None:
-        """For `runs.csv`: the run's record with every score that is still valid, from any other."""
-        if not (record := self._find(request)):
-            return None
-        asked = {score.name for score in request.scores}
-        versions = self.store.versions(request.spec, [record.key])
-        others = {name for version in versions for name in version.scores} - asked
-        known = sorted(others & {*self.config.names("score")})
-        merged = record.without(known)
-        for name in known:
-            with suppress(Exception):  # a fault in a score that nobody asked for stops nothing
-                score = score_specs(self.config, [name])[0]
-                other = self._find(replace(request, scores=(score,), curve=record.curve))
-                if other and not outdated_parts(
-                    other.code, code_of(replace(request, scores=(score,)))
-                ):
-                    alone = other.without(set(other.scores) - {name})
-                    ends = alone.checkpoints[-len(merged.checkpoints) :]
-                    checkpoints = [
-                        new | old for new, old in zip(ends, merged.checkpoints, strict=True)
-                    ]
-                    merged = replace(merged, code=alone.code | merged.code, checkpoints=checkpoints)
-        return merged
-
-    def choose_timing_machine(self, requests: list[Request]) -> None:
-        """This one; when only redrawing, the one that was timed last. Machines are never mixed."""
-        timed = [r.spec for r in requests if r.spec.timed and not self.settings.train]
-        if records := [record for spec in timed for record in self.store.versions(spec, None)]:
-            newest = max(records, key=lambda record: record.created)
-            self._timing_machine = newest.provenance["machine"]
 
 
 def _report_failures(jobs: list[Job], problems: list[Problem | None]) -> None:
