@@ -11,8 +11,10 @@ import h5py
 import pytest
 
 from splh_bench.commands import advice
+from splh_bench.commands.config import Config
+from splh_bench.paper import numbers
 from tests.data.test_downloads import server  # noqa: F401
-from tests.helpers import ROOT, clusters, save_mat, through_make
+from tests.helpers import ROOT, clusters, read_csv, save_mat, through_make
 
 TABLE = "experiment=table4 method=lsh bits=8 seed=0"
 X, Y = clusters(1200, 8, 10)
@@ -21,8 +23,6 @@ X, Y = clusters(1200, 8, 10)
 @pytest.fixture
 def small_cifar(monkeypatch):
     """The real configs, but that 1,200 × 8 is the paper's shape."""
-    from splh_bench.commands.config import Config
-
     keys = Config.keys
 
     def smaller(self, group, name):
@@ -62,6 +62,27 @@ def test_the_authors_file_comes_first_and_the_rebuilt_one_last(cli, small_cifar)
     assert "CIFAR10_VGG16_fc7.mat is missing" in cli(TABLE, "dataset=cifar10", status=2).err
     authors()
     assert_used(cli(TABLE), "the authors' features", "table4_cifar10")
+
+
+def test_only_the_papers_protocol_is_set_beside_its_numbers(cli, small_cifar, monkeypatch):
+    rebuild()
+    assert "difference" not in cli(TABLE, "method=hcoh").out
+    monkeypatch.setitem(numbers._SIZES, "cifar10", (5, 99, None))
+    cli(TABLE, "method=hcoh,splh_fitted jobs=1")
+    rows = read_csv("outputs/tables/table4_cifar10_vgg16_comparison.csv")
+    assert [row["map_paper"] for row in rows] == ["0.536", "0.635"]
+
+
+def test_a_stand_in_takes_a_place_only_where_nothing_better_does(cli, small_cifar):
+    rebuild()
+    with h5py.File("data/cifar10_resnet18.h5", "w") as file:
+        file["features"], file["labels"] = X[:, :4], Y
+    small = (
+        "experiment=fig11 method=lsh bits=8 seed=0 dataset.stream=99 dataset.queries_per_class=5"
+    )
+    assert [run["dataset"] for run in cli(small).runs] == ["cifar10_vgg16"]
+    Path("data/cifar10_vgg16.h5").unlink()
+    assert cli(small).runs[0]["dataset"] == "cifar10_resnet18"
 
 
 def test_the_download_comes_between(cli, small_cifar, server):  # noqa: F811

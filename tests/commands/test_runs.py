@@ -39,7 +39,8 @@ def test_the_columns_of_runs_csv_are_kept(cli):
 
 def test_scoring_checkpoints_leaves_the_result_alone_and_serves_a_table(cli):
     (last_only,) = cli("dataset=digits curve=false").runs
-    assert cli("dataset=digits").runs[-1]["map"] == last_only["map"]
+    curve = cli("dataset=digits").runs
+    assert (len(curve), curve[-1]["map"]) == (6, last_only["map"])
     assert "Runs to do: 0" in cli("experiment=table6 dataset=digits method=splh bits=32 seed=0").err
     assert len(record_files()) == 1
 

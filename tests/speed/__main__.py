@@ -5,13 +5,14 @@ from threadpoolctl import threadpool_limits
 
 from splh_bench.errors import InputError
 from splh_bench.runs.machine import provenance
-from tests.speed import full_size, scaling, scoring, training
+from tests.speed import full_size, records, scaling, scoring, training
 
 QUICK = {
     "scoring": scoring.full_map,
     "search": scoring.top_1000,
     "training": training.all_methods,
     "scaling": scaling.cores_and_size,
+    "records": records.many_records,
 }
 FULL_SIZE = {
     "memory": full_size.memory,

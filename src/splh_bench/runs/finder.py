@@ -39,7 +39,7 @@ class Finder:
     def in_full(
         self, request: Request, todays: Callable[[str], PluginSpec | None]
     ) -> Record | None:
-        """The record, with each other score that the run has a valid record of, and no stale one."""
+        """The record, with every other score that is valid for the run, and no stale one."""
         if not (record := self.find(request)):
             return None
         versions = self._store.versions(request.spec, [record.key])
