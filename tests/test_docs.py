@@ -110,9 +110,13 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
-def test_the_published_table_6_is_what_todays_code_draws_from_current_records(cli):
-    cli("experiment=table6 reuse=results train=false")
-    for path in ("tables/table6_mnist.md", "tables/table6_mnist_comparison.md"):
-        drawn = Path("outputs", path).read_text("utf-8")
-        assert "another version of the code" not in drawn
-        assert drawn == Path("results", path).read_text("utf-8")
+@pytest.mark.slow
+def test_everything_published_is_what_todays_code_draws_from_valid_records(cli):
+    cli("experiment=all reuse=results train=false")
+    published = {*Path("results").glob("tables/*"), *Path("results").glob("figures/*.csv")}
+    drawn = {*Path("outputs").glob("tables/*"), *Path("outputs").glob("figures/*.csv")}
+    assert {path.name for path in drawn} == {path.name for path in published}
+    for path in [*drawn, Path("outputs/report.md")]:
+        text = path.read_text("utf-8")
+        assert "another version of the code" not in text
+        assert text == Path("results", *path.parts[1:]).read_text("utf-8"), path

@@ -28,7 +28,7 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
     options = config.source, config.features, config.labels, config.samples_in, config.shape
     origin = digest([[str(path.resolve()) for path in files], options, config.n_classes])
     stats = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
-    home = folders.cache / "datasets" / f"{safe_name(files[0].name if files else '')}-{origin}"
+    home = folders.cache / "datasets" / f"{safe_name(str(config.name))}-{origin}"
     version = digest([stats, code_digest(__name__)])
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{home}.lock"):
