@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,10 @@ def test_commands(line, cli, photos, network):
     program, *arguments = shlex.split(line)
     if program == "make":
         arguments = arguments_from_make(arguments)
+    elif program == "python":  # the search, whose parts have tests of their own
+        shown = subprocess.check_output([sys.executable, ROOT / arguments[0], "--help"], text=True)
+        assert arguments[1] in shown
+        arguments = None
     else:
         assert program == "splh-bench"
     if arguments:

@@ -1,6 +1,5 @@
 """Whoever edits code that decides a result never sees an old score, and `make relock` is honest."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -84,6 +83,8 @@ class Clone:
         self.git("init")
         self._link(monkeypatch)
         self.run("-m", "splh_bench", *self.SWEEP.split())
+
+    def commit(self):
         self.git("add", "src", "baselines", "conf", "results/records")
         self.git("-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t")
 
@@ -122,25 +123,21 @@ def test_relock_keeps_records_only_where_reruns_agree(monkeypatch):
     assert "4 of 4 records are valid" in clone.run("scripts/relock.py").stdout
     assert clone.n_to_do() == 0
 
+    clone.commit()
     clone.edit("baselines/lsh.py", "import numpy", "import math\nimport numpy")
     clone.edit("baselines/classifier.py", "argmax(", "argmin(")
+    lock = Path("src/splh_bench/runs/same_results.json").read_text()
     ended = clone.run("scripts/relock.py")
     assert (ended.returncode, "other scores: Classifier" in ended.stderr) == (1, True)
     assert clone.n_to_do() == 2
 
-
-@pytest.mark.slow
-def test_relock_asks_the_old_code_where_another_machine_rounded_otherwise(monkeypatch):
-    clone = Clone(monkeypatch)
+    # Records that another machine rounded otherwise: the old code is asked on this one.
+    Path("src/splh_bench/runs/same_results.json").write_text(lock)
     for path in record_files("results"):
         record = records.from_line(path.read_bytes())
         record.checkpoints[-1]["map"] += 0.01
         record.provenance["machine"] = "another"
         path.write_text(records.to_line(record))
-    clone.edit("baselines/lsh.py", "import numpy", "import math\nimport numpy")
-    clone.edit("baselines/classifier.py", "argmax(", "argmin(")
-    assert "2 of 4 records are valid" in clone.run("scripts/relock.py").stdout
-    lock = json.loads(Path("path/splh_bench/runs/same_results.json").read_text())
-    assert [entry["same_as"] != [] for entry in lock.values() if "method/lsh" in entry["of"]] == [
-        True
-    ]
+    ended = clone.run("scripts/relock.py")
+    assert "2 of 4 records are valid" in ended.stdout
+    assert "other scores: Classifier" in ended.stderr

@@ -93,7 +93,9 @@ class Results:
 
     @property
     def seeds(self) -> list[int]:
-        return sorted(self.by(lambda spec: spec.seed))
+        """Those that have records; if none has, those that were asked for."""
+        recorded = {record.spec.seed for record in self.records}
+        return sorted(recorded or self.by(lambda spec: spec.seed))
 
     @property
     def method_label(self) -> str:
