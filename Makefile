@@ -4,7 +4,7 @@ Each target installs what it needs into $(VENV). docs/running.md has the details
   make demo                    every table and figure on a small dataset
   make reproduce-NAME          table4 … table7, fig3 … fig11, claims, all, beyond
   make extract ARGS="…"        features from images
-  make test, test-slow, test-images, lint
+  make test, test-slow, test-slurm, test-images, lint
   make bench, bench-full-size
   make relock, publish         keep the records in results/ valid, or make them again
 
@@ -38,7 +38,7 @@ $(foreach name,$(IGNORED),$(error $(name) is no variable of make here. See make 
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo extract help install relock publish test test-slow test-images lint bench bench-full-size
+.PHONY: demo extract help install relock publish test test-slow test-slurm test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
@@ -60,10 +60,13 @@ publish: install
 PYTEST = $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal
 
 test: $(VENV)/.with-test
-	$(PYTEST) -m 'not slow and not images' $(ARGS)
+	$(PYTEST) -m 'not slow and not images and not slurm' $(ARGS)
 
 test-slow: $(VENV)/.with-test
 	$(PYTEST) -m slow $(ARGS)
+
+test-slurm: $(VENV)/.with-test
+	scripts/with_slurm.sh $(BIN)/pytest --numprocesses=3 -m slurm $(ARGS)
 
 test-images: $(VENV)/.with-test $(VENV)/.with-images
 	$(BIN)/pytest -m images $(ARGS)

@@ -1,11 +1,15 @@
 defaults:
+  - _self_  # first, so that a file with `# @package _global_` can set these keys
   - dataset: mnist
   - method: splh
   - split: test
   - score: null
   - launcher: local
   - experiment: null
-  - _self_
+  - override hydra/launcher: resuming
+  - override hydra/sweeper: grid
+  - override hydra/help: splh_bench
+  - override hydra/job_logging: none
 
 bits: 32
 seed: 0
@@ -21,3 +25,14 @@ data_dir: ${oc.env:SPLH_DATA_DIR,data}
 results_dir: outputs
 cache_dir: ${oc.env:SPLH_CACHE_DIR,null}  # null is the user's cache folder
 reuse: null  # another results folder, whose records are read but never written
+
+hydra:
+  run:
+    dir: ${results_dir}/commands/${now:%Y-%m-%d_%H-%M-%S_%f}
+  sweep:
+    dir: ${hydra.run.dir}
+  output_subdir: null  # the command leaves its config there itself, resolved
+  hydra_logging:  # what launchers and sweepers report, without every library's chatter
+    root: {level: WARNING}
+    loggers:
+      hydra_plugins: {level: INFO}

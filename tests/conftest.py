@@ -1,9 +1,7 @@
 import os
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,26 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from splh_bench import fingerprint, plugins
 from splh_bench.cli import main
-from splh_bench.commands import config
 from splh_bench.runs import code
-from tests.helpers import ROOT, clusters, read_csv
+from tests.helpers import clusters, read_csv
 
 pytest_plugins = ["tests.images"]
 
 _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
-
-
-@pytest.fixture(autouse=True, scope="session")
-def composed_once():
-    """Hydra takes a tenth of a second for each built-in config, and no test changes those."""
-    compose, remembered = config.compose, cache(config.compose)
-
-    def quick(name, **options):
-        is_built_in = (ROOT / "conf" / f"{name}.yaml").exists()
-        return (remembered if is_built_in else compose)(name, **options)
-
-    with mock.patch.object(config, "compose", quick):
-        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,24 +1,19 @@
 """Reproduce SPLH, and benchmark online hashing methods for image retrieval."""
 
-from splh_bench.hashing.anchors import Anchored
-from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.contract import check_method
-from splh_bench.hashing.persistence import load_model, save_model
-from splh_bench.hashing.splh import SPLH
-from splh_bench.metrics.evaluation import evaluate
-from splh_bench.metrics.score import Retrieval, Score
-from splh_bench.protocol.split import Rows, Split
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "SPLH",
-    "Anchored",
-    "OnlineHasher",
-    "Retrieval",
-    "Rows",
-    "Score",
-    "Split",
-    "check_method",
-    "evaluate",
-    "load_model",
-    "save_model",
-]
+if TYPE_CHECKING:
+    from splh_bench.api import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    """`api` takes a second to import, which `--help` and tab completion are spared."""
+    from importlib import import_module, util
+
+    if name != "__all__" and (name.startswith("_") or util.find_spec(f"{__name__}.{name}")):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __getattr__("__all__")

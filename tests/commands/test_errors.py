@@ -64,6 +64,35 @@ from tests.helpers import clusters, record_files
         ("experiment=by_class split=validation", "sets split itself"),
         ("experiment=fig9 method=splh method.r=5", "sets method.r itself"),
         ("experiment=fig5 curve=false", "needs every checkpoint"),
+        ("-m seed=range(0,1000000000)", "1,000,000,000 runs, .* at most 100,000"),
+        ("experiment=table6 seed=range(0,1000000000)", "at most 100,000"),
+        ("experiment=table6 seed=range(50000)", "at most 100,000"),
+        ("-m seed=range(1000) bits=range(1,1000)", "999,000 runs"),
+        ("-m +hydra.sweeper.params={seed:'range(999999)'}", "at most 100,000"),
+        ("-m seed=range(5,0)", "gives no values"),
+        ("-m method=glob(zz*)", "gives no values"),
+        ("-m seed=range(0,5,0)", "never ends"),
+        ("-m method.eta=interval(0,1)", "hydra/sweeper=optuna"),
+        ("anchors=1000000000", "at most 100,000"),
+        ("method=okh method.n_anchors=1000000000", "at most 100,000"),
+        ("method.label=${x}", r"method.label: .*'x' not found.*write \\\${"),
+        ("launcher=slurm launcher.mem_gb=abc", "launcher.mem_gb must be a number"),
+        ("launcher=slurm launcher.timeout_min=1.5", "launcher.timeout_min must be a whole"),
+        ("launcher=slurm launcher.max_array_size=0", "launcher.max_array_size must be a whole"),
+        ("+bits=8", "already at 'bits'"),
+        ("-m +seed=0,1", "already at 'seed'"),
+        ("~method.width", "does not exist"),
+        ("~bits", "every run needs"),
+        ("~method", "needs one method"),
+        ("-m jobs=1,2", "jobs takes one value"),
+        ("-m seed=0,1 results_dir=runs/${seed}", "results_dir takes one value"),
+        ("hydra/launcher=joblib", "no effect without -m"),
+        ("-m hydra/launcher=jobib", "Did you mean 'joblib'"),
+        ("-m hydra/launcher=joblib launcher=slurm", "keep one"),
+        ("-m hydra.sweeper.n_trials=3", "Could not override"),
+        ("experiment=table6 hydra/sweeper=optuna", "no effect on an experiment"),
+        ("hydra.searchpath=[file://nowhere]", "there is no file://nowhere"),
+        ("--config-name=other", "Cannot find primary config 'other'"),
         ("tune experiment=table6", "takes no experiment"),
     ],
 )
@@ -95,4 +124,4 @@ def test_multi_hot_labels_are_refused_by_a_method_that_needs_one_class(cli):
 
 
 def test_help_lists_the_choices(cli):
-    assert re.search(r"method: adapthash.*experiment: all.*bits=32", cli("--help").out, re.DOTALL)
+    assert re.search(r"experiment: all.*method: adapthash.*bits: 32", cli("--help").out, re.DOTALL)

@@ -2,11 +2,13 @@
 
 import re
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from splh_bench import SPLH
 from splh_bench.commands.config import Config
 from splh_bench.paper import SHORT_NAMES
 from splh_bench.plugins import load
@@ -126,15 +128,24 @@ def test_other_settings_never_replace_the_usual_table(cli):
     assert len(list(Path("outputs/tables").glob("*_comparison*.tex"))) == 3
 
 
-def test_times_come_only_from_this_machine_when_it_is_idle(cli, monkeypatch):
+def test_a_busy_machine_gives_cpu_time_until_it_is_idle(cli, monkeypatch):
     command = "experiment=table7 dataset=digits method=splh seed=0"
     cli("dataset=digits")
     monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: True)
-    assert "kept the machine busy" in cli(command).out
-    assert len(record_files()) == 1
+    learn = SPLH._learn
+    monkeypatch.setattr(SPLH, "_learn", lambda *given: (time.sleep(0.02), learn(*given))[1])
+    ended = cli(command)
+    assert "training time in CPU seconds" in ended.out
+    (row,) = read_csv("outputs/tables/table7_digits.csv")
+    (run,) = (run for run in ended.runs if run["timed"] == "True")
+    assert (row["clock"], row["digits_demo_data_ours"]) == ("CPU", run["train_cpu_seconds"])
+    assert float(run["train_seconds"]) > float(run["train_cpu_seconds"]) + 0.25
+    assert "Runs to do: 0" in cli(command).err
     monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: False)
     assert "Runs to do: 1" in cli(command).err
-    assert "Runs to do: 0" in cli(command).err
+    again = cli(command)
+    assert "Runs to do: 0" in again.err
+    assert "CPU" not in again.out
     elsewhere = machine.provenance() | {"machine": "another"}
     monkeypatch.setattr(machine, "provenance", lambda: elsewhere)
     assert "Runs to do: 1" in cli(command).err

@@ -5,7 +5,6 @@ import os
 import resource
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -13,7 +12,8 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.helpers import COMMAND, TESTS, clusters, read_csv, record_files
+from tests.commands.processes import finish, start, wait_until
+from tests.helpers import TESTS, clusters, read_csv, record_files
 
 pytestmark = pytest.mark.slow
 
@@ -25,31 +25,6 @@ TABLE = [
     "method=troubled",
     "bits=8,16",
 ]
-
-
-def start(*arguments, **options):
-    return subprocess.Popen(
-        [*COMMAND, *arguments],
-        stderr=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        text=True,
-        start_new_session=True,
-        **options,
-    )
-
-
-def finish(process, status=0):
-    error = process.communicate(timeout=300)[1]
-    assert process.returncode == status, error
-    assert ("Traceback" in error) == ("asked to fail" in error)
-    return error
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def scores(results_dir="outputs"):
@@ -162,19 +137,13 @@ def test_runs_go_through_submitit(resumes):
     resumes(4)
 
 
-def test_slurm_gets_the_settings(cli, monkeypatch):
-    """A stand-in for sbatch keeps the script that submitit writes, and refuses it."""
-    Path("bin").mkdir()
-    for name in ("sbatch", "srun"):
-        Path("bin", name).write_text(
-            '#!/bin/sh\ncp "$1" script.sh\necho "no such partition" >&2\nexit 1\n'
-        )
-        Path("bin", name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:{os.environ['PATH']}")
-    error = cli(TABLE, "launcher=slurm launcher.slurm_partition=short", status=2).err
-    assert "no such partition" in error
-    for option in ("array=0-5%6", "partition=short", "time=60", "mem=4GB", "cpus-per-task=1"):
-        assert f"#SBATCH --{option}\n" in Path("script.sh").read_text()
+@pytest.mark.parametrize("seconds", [0.3, 0.8, 1.5, 2.5, 4])
+def test_ctrl_c_during_start_up_gets_one_line(seconds):
+    process = start(*TABLE, "seed=range(500)")
+    wait_until(lambda: "_yaml" in str(psutil.Process(process.pid).memory_maps()))
+    time.sleep(seconds - 0.3)
+    os.killpg(process.pid, signal.SIGINT)
+    assert finish(process, status=130).endswith("the same command resumes.\n")
 
 
 def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):

@@ -74,7 +74,7 @@ def test_classes_in_turn_are_centred_on_the_past_alone(cli):
 
 def test_training_time_adds_up_and_leaves_out_the_encoding(cli, monkeypatch):
     ticks = itertools.count()
-    clock = type("Clock", (), {"perf_counter": lambda: next(ticks)})
+    clock = type("Clock", (), {"perf_counter": lambda: next(ticks), "process_time": float})
     monkeypatch.setattr("splh_bench.runs.streaming.time", clock)
     runs = cli(RUN).runs
     # Each timed step takes one tick: all the learning so far, and this checkpoint's solving.

@@ -11,7 +11,7 @@ import h5py
 import pytest
 
 from splh_bench.commands import advice
-from splh_bench.commands.config import Config
+from splh_bench.commands.repository import Repository
 from splh_bench.paper import numbers
 from tests.data.test_downloads import server  # noqa: F401
 from tests.helpers import ROOT, clusters, read_csv, save_mat, through_make
@@ -23,7 +23,7 @@ X, Y = clusters(1200, 8, 10)
 @pytest.fixture
 def small_cifar(monkeypatch):
     """The real configs, but that 1,200 × 8 is the paper's shape."""
-    keys = Config.keys
+    keys = Repository.keys
 
     def smaller(self, group, name):
         found = keys(self, group, name)
@@ -34,7 +34,7 @@ def small_cifar(monkeypatch):
             else found
         )
 
-    monkeypatch.setattr(Config, "keys", smaller)
+    monkeypatch.setattr(Repository, "keys", smaller)
 
 
 def rebuild():

@@ -2,14 +2,16 @@
 
 import gzip
 import hashlib
+import importlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from splh_bench.data import mnist
+from splh_bench.data import download, mnist
 from tests.helpers import clusters, save_mat
 
 QUOTA_PAGE = b"<!DOCTYPE html><html><title>Google Drive - Quota exceeded</title></html>"
@@ -20,14 +22,22 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         server.requests.append(self.path)
         content = server.files[self.path[1:]]
-        if server.fault == "dead link":
-            self.send_error(404)
+        fault = server.passing_faults.pop(0) if server.passing_faults else server.fault
+        if fault in ("dead link", "overloaded"):
+            self.send_error(404 if fault == "dead link" else 503)
             return
-        content = {"quota page": QUOTA_PAGE, "short file": content[:-99]}.get(server.fault, content)
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(content)))
+        content = {"quota page": QUOTA_PAGE, "short file": content[:-99]}.get(fault, content)
+        asked = self.headers["Range"] if server.resumes else None
+        start = int(asked[6:-1]) if asked else 0
+        server.starts.append(start)
+        self.send_response(206 if start else 200)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+        self.send_header("Content-Length", str(len(content) - start))
         self.end_headers()
-        self.wfile.write(content[:-99] if server.fault == "cut-off transfer" else content)
+        self.wfile.write(content[start : -99 if fault in ("cut-off transfer", "stall") else None])
+        if fault == "stall":
+            server.over.wait(10)
 
     def log_message(self, *_):
         pass
@@ -36,12 +46,20 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("SPLH_OFFLINE")
+    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 1)
+    of_gdown = importlib.import_module("gdown.download")
+    monkeypatch.setattr(of_gdown, "CHUNK_SIZE", 1024)
+    monkeypatch.setattr(of_gdown, "_wait_or_cancel", lambda **_: None)
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=int))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.fault = {}, [], None
+        server.passing_faults, server.starts, server.resumes = [], [], True
+        server.over = threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
+        server.over.set()
         server.shutdown()
 
 
@@ -82,7 +100,9 @@ def test_what_is_missing_is_fetched_once(cli, server, monkeypatch, serve):
 
 
 @pytest.mark.parametrize("serve", [serve_mnist, serve_places])
-@pytest.mark.parametrize("fault", ["dead link", "quota page", "cut-off transfer", "short file"])
+@pytest.mark.parametrize(
+    "fault", ["dead link", "quota page", "cut-off transfer", "short file", "overloaded"]
+)
 def test_a_failed_download_gives_the_manual_steps_and_leaves_nothing(
     cli, server, monkeypatch, serve, fault
 ):
@@ -95,6 +115,30 @@ def test_a_failed_download_gives_the_manual_steps_and_leaves_nothing(
     assert not downloaded()
     server.fault = None
     cli(command)
+
+
+@pytest.mark.parametrize("serve", [serve_mnist, serve_places])
+@pytest.mark.parametrize("fault", ["stall", "cut-off transfer", "overloaded"])
+@pytest.mark.parametrize("resumes", [True, False])
+def test_a_download_outlasts_a_passing_fault(cli, server, monkeypatch, serve, fault, resumes):
+    server.passing_faults, server.resumes = [fault], resumes
+    cli(serve(server, monkeypatch))
+    assert sorted(path.read_bytes() for path in downloaded()) == sorted(server.files.values())
+    assert any(server.starts) == (resumes and fault != "overloaded")
+
+
+def test_the_next_command_resumes_a_download(cli, server):
+    command, server.fault = serve_places(server), "cut-off transfer"
+    cli(command, status=2)
+    server.fault, server.starts = None, []
+    cli(command)
+    assert server.starts[-1] > len(server.files["places"]) / 2
+
+
+def test_a_dead_link_is_tried_once(cli, server):
+    server.fault = "dead link"
+    cli(serve_places(server), status=2)
+    assert len(server.requests) == 1
 
 
 def test_a_download_of_another_shape_is_refused(cli, server):

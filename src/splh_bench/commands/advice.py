@@ -7,12 +7,14 @@ import shutil
 import sys
 from pathlib import Path
 
+from splh_bench.files import printable
+
 _CHECKOUT = Path(__file__).resolve().parents[3]
 
 
 def runnable(message: str) -> str:
     """Under make, nothing of the environment is on the PATH, and extras are make's to install."""
-    python = Path(sys.executable)
+    message, python = printable(message), Path(sys.executable)
     if python.is_relative_to(Path.cwd()):
         python = python.relative_to(Path.cwd())
     if Path.cwd() == _CHECKOUT and (_CHECKOUT / "Makefile").exists():

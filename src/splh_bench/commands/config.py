@@ -1,133 +1,117 @@
-"""The composition of the configs by Hydra. No other module knows Hydra."""
+"""From choices to typed configs, with the values that Hydra would compose for them.
 
-import sys
-import textwrap
+Hydra takes a tenth of a second to compose a job. Here each file is read once, for all jobs.
+"""
+
+import os
+import re
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from hydra import compose, initialize_config_module
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.global_hydra import GlobalHydra
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.commands.schema import ChosenDataset, ExperimentConfig, Grid, RunConfig, Settings
-from splh_bench.data.description import KINDS, SOURCES, DatasetConfig
-from splh_bench.data.reading import SUFFIXES
+from splh_bench.commands import overrides
+from splh_bench.commands.repository import Repository, in_one_line
+from splh_bench.commands.schema import (
+    DELETED,
+    GROUPS,
+    SIZES,
+    ChosenDataset,
+    ExperimentConfig,
+    RunConfig,
+    Settings,
+    is_common,
+)
+from splh_bench.data.description import KINDS, SOURCES, SUFFIXES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable
+from splh_bench.runs.command import escaped, words_of
 
 Schema = TypeVar("Schema")
+Choices = dict[str, Any]
 
-# These are taken as typed: Hydra's grammar refuses many characters that paths and names have.
-_VERBATIM = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",
-             "dataset.name", "dataset.label", "dataset.features", "dataset.labels")  # fmt: skip
-_GROUPS = ("dataset", "method", "split", "score", "launcher", "experiment")
+_ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "alternatives",
+                   "partial")  # fmt: skip
 
 _checked: dict[tuple[type, str], Any] = {}
 
 
-def parse_overrides(arguments: list[str]) -> Grid:
-    """`key=a,b` as {key: [a, b]}, by Hydra's grammar."""
-    grid: Grid = {}
-    for argument in arguments:
-        key, equals, text = argument.lstrip("+").partition("=")
-        if not equals:
-            raise InputError(f"'{argument}' is not key=value; see splh-bench --help")
-        if (
-            len(text) > 1
-            and text[0] == text[-1]
-            and text[0] in "'\""
-            and key in (*_VERBATIM, "dataset")
-        ):
-            text = text[1:-1]
-        if key == "dataset":
-            grid[key] = [text] if Path(text).is_file() else text.split(",")
-        elif key in _VERBATIM:
-            grid[key] = [None if text == "null" else text]
-        else:
-            grid[key] = _values(key, text)
-    return grid
-
-
-def _values(key: str, text: str) -> list[Any]:
-    try:
-        override = OverridesParser.create().parse_override(f"value={text}")
-        return (
-            list(override.sweep_iterator()) if override.is_sweep_override() else [override.value()]
-        )
-    except HydraException as error:
-        raise InputError(f"Cannot read the value in {key}={text}") from error
-
-
 class Config:
-    """The packaged configs, and those in a folder of the user's."""
+    """The packaged configs, and those in the user's folders."""
 
-    def __init__(self, config_dir: Path | None = None) -> None:
-        self.config_dir = config_dir and config_dir.resolve()
-        self._composed: dict[tuple[str, str], dict[str, Any]] = {}
-        GlobalHydra.instance().clear()
-        initialize_config_module("splh_bench.conf", version_base="1.3")
-        self._loader = GlobalHydra.instance().config_loader()
-        if self.config_dir:
-            self._add_folder(self.config_dir)
-        self._options = {group: self._loader.get_group_options(group) for group in _GROUPS}
-        root = compose("config", return_hydra_config=True)
-        self.defaults = {group: root.hydra.runtime.choices[group] for group in _GROUPS}
-        self._root = {key: root[key] for key in map(str, root) if key not in (*_GROUPS, "hydra")}
-
-    def _add_folder(self, folder: Path) -> None:
-        if not any((folder / group).is_dir() for group in _GROUPS):
-            raise InputError(f"--config-dir {folder} has none of the folders {', '.join(_GROUPS)}")
-        for group in _GROUPS:
-            for name in self._loader.get_group_options(group):
-                if (path := folder / group / f"{name}.yaml").exists():
-                    raise InputError(f"{path} has the name of a built-in {group}: rename it")
-        search_path = self._loader.get_search_path()
-        search_path.prepend("user", f"file://{folder}", SearchPathQuery(provider="schema"))
-        self._loader.repository.initialize_sources(search_path)  # type: ignore[attr-defined]
-        sys.path.append(str(folder))
-
-    def names(self, group: str) -> list[str]:
-        """A file whose name starts with `_` is only for others to extend."""
-        return [name for name in self._options[group] if not name.startswith(("_", "."))]
-
-    def help(self) -> str:
-        """The choices in each group, and the other keys with their defaults."""
-        groups = [f"{group}: {', '.join(self.names(group))}" for group in _GROUPS]
-        keys = " ".join(
-            f"{key}={'null' if value is None else value}" for key, value in self._root.items()
+    def __init__(self, repository: Repository | None = None) -> None:
+        self.files = repository or Repository(None, None, "config", [])
+        self.names, self.keys, self.defaults = (
+            self.files.names,
+            self.files.keys,
+            self.files.defaults,
         )
-        lines = [*groups, f"other keys: {keys}"]
-        return "\n\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines)
+        self._presets: dict[tuple[str, ...], Choices] = {}
+        self._resolutions: dict[str, Choices] = {}
 
-    def own_methods(self) -> list[str]:
-        files = self.config_dir.glob("method/*.yaml") if self.config_dir else []
-        return sorted(path.stem for path in files if not path.stem.startswith(("_", ".")))
+    def choices(self, words: list[str]) -> Choices:
+        """All that the user sets for a job: in their own configs, then on the command line."""
+        typed = overrides.choices_of(words)
+        of_files = tuple(word for word in words if self.adds_a_preset(word))
+        if of_files not in self._presets:
+            self._presets[of_files] = self.files.preset_choices(list(of_files))
+        choices = self._presets[of_files] | {
+            key: None if value is DELETED and key in GROUPS else value
+            for key, value in typed.items()
+            if key in GROUPS or not self.files.is_group(key.partition("@")[0])
+        }
+        if (name := choices.get("experiment")) and not self.keys("experiment", name):
+            del choices["experiment"]  # it only sets other keys, as in Hydra's docs
+        for group in ("dataset", "method", "split", "launcher"):
+            if not isinstance(choices.get(group, ""), str):
+                raise InputError(f"A run needs one {group}: one of {', '.join(self.names(group))}")
+        if choices.get("dataset.path") and "dataset" not in choices:
+            choices["dataset"] = "file"
+        return choices
 
-    def check_keys(self, grid: Grid) -> None:
+    def adds_a_preset(self, word: str) -> bool:
+        override = overrides.parse(word)
+        if (group := override.key_or_group) in GROUPS and not override.package:
+            return self.files.is_preset(group, override.value())
+        return self.files.is_group(group)
+
+    def check_keys(self, keys: Iterable[str], variables: Iterable[str] = ()) -> None:
         """Refuse a misspelt key. A plug-in's own are checked once it is known."""
-        known = [*_GROUPS, *self._root, *(f"dataset.{key.name}" for key in fields(DatasetConfig))]
-        for key in grid:
+        known = [*self.defaults, *(f"dataset.{key.name}" for key in fields(DatasetConfig))]
+        known += variables
+        for key in keys:
             if key.startswith("score."):
                 raise InputError(f"{key}: a score's parameters are set in its YAML file")
-            if key not in known and not key.startswith(("method.", "split.", "launcher.")):
+            if key not in known and not key.startswith(("method.", "split.", "launcher.", "hydra")):
                 raise unknown_name("key", key, known)
 
-    def settings(self, choices: dict[str, Any]) -> Settings:
+    def settings(self, choices: Choices) -> Settings:
         return self._from_root(Settings, choices)
 
-    def run(self, choices: dict[str, Any]) -> RunConfig:
+    def run(self, choices: Choices) -> RunConfig:
         return self._from_root(RunConfig, choices)
+
+    def _from_root(self, schema: type[Schema], choices: Choices) -> Schema:
+        names = [key.name for key in fields(schema)]  # type: ignore[arg-type]
+        values = {name: choices.get(name, self.defaults[name]) for name in names}
+        if deleted := [name for name in names if values[name] is DELETED]:
+            raise InputError(f"~{deleted[0]} takes away a key that every run needs")
+        return _typed(schema, self._resolved("", values, choices), "")
 
     def experiment(self, name: str) -> ExperimentConfig:
         try:
-            experiment = _typed(ExperimentConfig, self.keys("experiment", name), "")
+            keys = self.keys("experiment", name)
+            # Their interpolations are resolved for each run.
+            grids: Any = {key: keys.pop(key) or {} for key in ("grid", "variants") if key in keys}
+            experiment = _typed(ExperimentConfig, self._resolved("experiment", keys, {}), "")
+            if not isinstance(grids.get("variants", {}), dict):
+                raise InputError("variants must be a mapping of names to their keys")
+            experiment = replace(experiment, **grids)
             self._check_experiment(experiment)
         except InputError as error:
             if name not in self.names("experiment"):
@@ -138,20 +122,7 @@ class Config:
     def _check_experiment(self, experiment: ExperimentConfig) -> None:
         if bool(experiment.draw) == bool(experiment.parts):
             raise InputError("it needs either draw or parts")
-        of_the_other_kind = (
-            (
-                "scores",
-                "grid",
-                "variants",
-                "curve",
-                "timed",
-                "if_missing",
-                "alternatives",
-                "partial",
-            )
-            if experiment.parts
-            else ("report", "heading", "intro")
-        )
+        of_the_other_kind = _ONLY_WITH_DRAW if experiment.parts else ("report", "heading", "intro")
         if unused := [key for key in of_the_other_kind if getattr(experiment, key)]:
             raise InputError(
                 f"{unused[0]} has no effect beside {'parts' if experiment.parts else 'draw'}"
@@ -159,7 +130,7 @@ class Config:
         for grid in (experiment.grid, *experiment.variants.values()):
             if not isinstance(grid, dict):
                 raise InputError("each variant must be a mapping of keys to values")
-            self.check_keys({key: [] for key in grid if key != "timed"})
+            self.check_keys(key for key in grid if key != "timed")
             if "score" in grid:
                 raise InputError("name its scores under scores")
             if ignored := [key for key in grid if is_common(key) and key != "curve"]:
@@ -167,25 +138,32 @@ class Config:
             if "dataset" in grid:
                 raise InputError("name its datasets under datasets")
 
-    def dataset(self, name: str, choices: dict[str, Any]) -> ChosenDataset:
+    def dataset(self, name: str, choices: Choices) -> ChosenDataset:
         """The dataset of this name, or the file at this path."""
-        chosen = under("dataset", choices)
-        if Path(name).suffix.lower() in SUFFIXES or Path(name).is_file():
-            if chosen.get("path", name) != name:
-                raise InputError(f"dataset={name} and dataset.path={chosen['path']} name two files")
-            name, chosen["path"] = "file", name
-        text = {key: chosen.pop(key) for key in list(chosen) if f"dataset.{key}" in _VERBATIM}
-        typed = _typed(DatasetConfig, self.keys("dataset", name) | chosen, "dataset.")
-        config = ChosenDataset(**vars(typed) | text, yaml_name=name)
+        choices = self.with_file(choices | {"dataset": name})
+        name, keys = choices["dataset"], self.section("dataset", choices)
+        config = ChosenDataset(**vars(_typed(DatasetConfig, keys, "dataset.")), yaml_name=name)
         self._check_dataset(config)
         config.path = config.path and str(Path(config.path).expanduser())
         config.named_after_file = name == "file" and not config.name and bool(config.path)
         own_name = Path(str(config.path)).name if config.named_after_file else name
         config.name = printable(config.name or own_name)
-        if "label" in text:
+        if "dataset.label" in choices:
             config.qualifier = ""
         config.label = printable(config.label or config.name)
+        chosen = [key for key in under("dataset", choices) if key in keys and key not in SIZES]
+        keys["path"] = config.path and os.path.relpath(config.path)  # records name no home folder
+        config.words = words_of({"dataset": name} | {f"dataset.{key}": keys[key] for key in chosen})
         return config
+
+    def with_file(self, choices: Choices) -> Choices:
+        """`dataset=PATH` is short for `dataset=file dataset.path=PATH`."""
+        name = choices.get("dataset")
+        if name in (None, *self.names("dataset")) or not is_a_path(str(name)):
+            return choices
+        if (path := choices.get("dataset.path", name)) != name:
+            raise InputError(f"dataset={name} and dataset.path={path} name two files")
+        return choices | {"dataset": "file", "dataset.path": name}
 
     def _check_dataset(self, config: ChosenDataset) -> None:
         names, name = self.names("dataset"), config.yaml_name
@@ -211,70 +189,86 @@ class Config:
             if getattr(config, key) is not None and not has_effect:
                 raise InputError(f"dataset.{key} has no effect on dataset={name}")
 
-    def method(self, name: str, dataset: ChosenDataset) -> dict[str, Any]:
-        """The method's keys, with those tuned for the dataset in place of the plain ones."""
-        keys = self.keys("method", name)
-        tuned = keys.pop("tuned", None) or {}
-        for entry in tuned:
-            if entry not in self.names("dataset"):
-                raise unknown_name(
-                    f"dataset under 'tuned' in method/{name}.yaml,", entry, self.names("dataset")
-                )
-        is_a_file = dataset.kind in ("own", "look-alike")
-        own = dataset.yaml_name if dataset.kind != "look-alike" else None
-        for entry in (  # later entries win
+    def section(
+        self, group: str, choices: Choices, dataset: ChosenDataset | None = None
+    ) -> Choices:
+        """A group's keys for a job. `dataset` is as its data and protocol have left it."""
+        return self._resolved(group, self.unresolved(group, choices, dataset), choices, dataset)
+
+    def unresolved(
+        self, group: str, choices: Choices, dataset: ChosenDataset | None = None
+    ) -> Choices:
+        name, chosen = choices.get(group, self.defaults[group]), under(group, choices)
+        keys = self.keys(group, name)
+        if group == "method":
+            tuned = _overlay(keys, chosen).get("tuned") or {}
+            for entry in tuned.keys() - self.names("dataset"):
+                place = f"dataset under 'tuned' in method/{name}.yaml,"
+                raise unknown_name(place, entry, self.names("dataset"))
+            for entry in self._tuned_entries(choices, dataset):
+                keys |= tuned.get(entry) or {}
+        keys = _overlay(keys, chosen)
+        return {key: keys[key] for key in keys if (group, key) != ("method", "tuned")}
+
+    def _tuned_entries(self, choices: Choices, dataset: ChosenDataset | None) -> list[str | None]:
+        """The entries under a method's `tuned` that replace its plain values. Later ones win."""
+        if not dataset:
+            choices = self.with_file(choices)
+            keys = self.unresolved("dataset", choices)
+            dataset = ChosenDataset(
+                **{key: keys[key] for key in ("kind", "role", "parameters_of") if key in keys},
+                yaml_name=choices.get("dataset", self.defaults["dataset"]),
+            )
+        return [
             dataset.parameters_of or dataset.role,
-            "file" if is_a_file else None,
-            own,
-        ):
-            keys |= tuned.get(entry) or {}
-        scope = {"method": keys, "dataset": {"checkpoint_every": dataset.checkpoint_every}}
-        return _plain(OmegaConf.create(scope).method, resolve=True)
+            "file" if dataset.kind in ("own", "look-alike") else None,
+            dataset.yaml_name if dataset.kind != "look-alike" else None,
+        ]
+
+    def interpolates(self, choices: Choices) -> bool:
+        """Whether a job's dataset, method or split may depend on its other keys."""
+        choices = self.with_file(choices)
+        groups = ("dataset", "method", "split")
+        contents = [self.keys(group, choices.get(group, self.defaults[group])) for group in groups]
+        return "${" in repr([choices, contents])
+
+    def _resolved(
+        self, group: str, keys: Choices, choices: Choices, dataset: ChosenDataset | None = None
+    ) -> Choices:
+        """`keys`, which stand under `group`, with their interpolations resolved within the job."""
+        if "${" not in repr(keys):
+            return keys
+        choices = self.with_file(self.defaults | choices)
+        root = {key: choices[key] for key in choices if key.partition(".")[0] not in GROUPS}
+        scope = _overlay({}, root) | ({group: keys} if group else keys)
+        if dataset:
+            scope["dataset"] = _each_text(vars(dataset), escaped)
+        for other in ("method", "split", "dataset") * 2:
+            if other not in scope and re.search(rf"\$\{{{other}\b", repr(scope)):
+                scope[other] = self.unresolved(other, choices, dataset)
+        # Hydra's own config is the whole command's, and has none of this job's choices.
+        of_a_group = re.compile(rf"\$\{{hydra:runtime\.choices\.({'|'.join(GROUPS)})\}}")
+        scope = _each_text(scope, lambda text: of_a_group.sub(lambda m: str(choices[m[1]]), text))
+        if (key := repr([group, keys, scope])) not in self._resolutions:
+            try:
+                job = OmegaConf.create(scope)
+                node = job[group] if group else job
+                self._resolutions[key] = {name: _as_plain(node[name]) for name in keys}
+            except OmegaConfBaseException as error:
+                raise InputError(
+                    f"{error.full_key}: {in_one_line(error)}. For the text itself, write \\${{…}}"
+                ) from error
+        return dict(self._resolutions[key])
 
     def styles(self) -> dict[str, dict[str, Any]]:
         return yaml.safe_load((files("splh_bench.conf") / "styles.yaml").read_text("utf-8"))
 
-    def cluster(self, choices: dict[str, Any]) -> dict[str, Any]:
-        """The launcher's settings for submitit; none for this machine's own processes."""
-        keys = self.keys("launcher", choices.get("launcher", self.defaults["launcher"]))
-        for key in (chosen := under("launcher", choices)):
-            if key not in keys:
-                raise unknown_name(
-                    "key", f"launcher.{key}", ["launcher", *(f"launcher.{name}" for name in keys)]
-                )
-        return keys | chosen
 
-    def _from_root(self, schema: type[Schema], choices: dict[str, Any]) -> Schema:
-        values = {key.name: choices.get(key.name, self._root[key.name]) for key in fields(schema)}  # type: ignore[arg-type]
-        paths = {key: value for key, value in values.items() if key in _VERBATIM}
-        return replace(_typed(schema, values | dict.fromkeys(paths, ""), ""), **paths)  # type: ignore[type-var]
-
-    def keys(self, group: str, name: str) -> dict[str, Any]:
-        """The content of `group/name.yaml`, with all that it extends."""
-        if (group, name) not in self._composed:
-            if name not in self.names(group):
-                raise unknown_name(group, str(name), self.names(group))
-            try:
-                self._composed[group, name] = _plain(self._load(group, name))
-            except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-                raise InputError(f"{group}/{name}.yaml: {' '.join(str(error).split())}") from error
-        return dict(self._composed[group, name])
-
-    def _load(self, group: str, name: str) -> Any:
-        """Composing takes a tenth of a second, which a file that extends no other can be spared."""
-        found = self._loader.repository.load_config(f"{group}/{name}.yaml")  # type: ignore[attr-defined]
-        if found.defaults_list or found.header.get("package"):
-            return compose(f"{group}/{name}").get(group, {})
-        return found.config
+def is_a_path(name: str) -> bool:
+    return Path(name).suffix.lower() in SUFFIXES or Path(name).is_file()
 
 
-def is_common(key: str) -> bool:
-    """Whether a key holds for the whole command, and not for each run."""
-    names = ("experiment", "launcher", "score", *(key.name for key in fields(Settings)))
-    return key.partition(".")[0] in names
-
-
-def under(prefix: str, choices: dict[str, Any]) -> dict[str, Any]:
+def under(prefix: str, choices: Choices) -> Choices:
     """The choices `prefix.key`, by key."""
     start = f"{prefix}."
     return {
@@ -282,8 +276,30 @@ def under(prefix: str, choices: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _plain(node: Any, resolve: bool = False) -> Any:
-    return OmegaConf.to_container(node, resolve=resolve) if node else {}
+def _overlay(keys: Choices, chosen: Choices) -> Choices:
+    keys = dict(keys)
+    for path, value in chosen.items():
+        key, _, rest = path.partition(".")
+        if rest or (isinstance(value, dict) and isinstance(keys.get(key), dict)):
+            branch = keys[key] if isinstance(keys.get(key), dict) else {}
+            keys[key] = _overlay(branch, {rest: value} if rest else value)
+        elif value is DELETED:
+            keys.pop(key, None)
+        else:
+            keys[key] = value
+    return keys
+
+
+def _each_text(value: Any, change: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _as_plain(value: Any) -> Any:
+    return OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
 
 
 def _typed(schema: type[Schema], values: dict[str, Any], prefix: str) -> Schema:
@@ -300,6 +316,7 @@ def _check(schema: type[Schema], values: dict[str, Any], prefix: str) -> Schema:
         if key not in known:
             raise unknown_name("key", prefix + key, [prefix + name for name in known])
     try:
-        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values))  # type: ignore[return-value]
+        merged = OmegaConf.merge(OmegaConf.structured(schema), _each_text(values, escaped))
+        return OmegaConf.to_object(merged)  # type: ignore[return-value]
     except OmegaConfBaseException as error:
         raise InputError(f"{prefix}{error.full_key}: {str(error).splitlines()[0]}") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from splh_bench.commands.advice import runnable
 from splh_bench.commands.config import Config
-from splh_bench.commands.schema import ChosenDataset
+from splh_bench.commands.schema import SIZES, ChosenDataset
 from splh_bench.data.cache import load_dataset
 from splh_bench.data.description import DatasetInfo, Folders, describe
 from splh_bench.data.sources import is_present
@@ -25,14 +25,13 @@ class Datasets:
     def __init__(self, folders: Folders, store: RecordStore, train: bool) -> None:
         self.folders, self._store, self._train = folders, store, train
         self.arrays: dict[DatasetInfo, Dataset] = {}
+        self.words: dict[DatasetInfo, list[str]] = {}
         self.in_use = ExitStack()
         self._described: dict[str, DatasetInfo | MissingDataError] = {}
 
     def describe(self, config: ChosenDataset) -> DatasetInfo:
         """Make the dataset ready. One that is missing is looked for only once."""
-        # The sizes of the protocol say nothing about the data, and may be swept.
-        sizes = dict.fromkeys(("queries_per_class", "stream", "checkpoint_every", "top_k"))
-        key = repr(vars(config) | sizes)
+        key = repr(vars(config) | dict.fromkeys(SIZES))
         if key not in self._described:
             try:
                 self._described[key] = self._load(config) if self._train else self._recall(config)
@@ -54,7 +53,7 @@ class Datasets:
             ):
                 break
         info = replace(describe(named, vars(info)), origin=info.origin)
-        self.arrays[info] = replace(data, info=info)
+        self.arrays[info], self.words[info] = replace(data, info=info), config.words
         return info
 
     def _recall(self, config: ChosenDataset) -> DatasetInfo:

@@ -1,5 +1,6 @@
 """`splh-bench extract`: features from images, in shards that outlast an interruption."""
 
+import argparse
 import json
 import shutil
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 from sklearn.metrics.pairwise import paired_cosine_distances
 from tqdm import tqdm
 
+from splh_bench.commands.config import Config
 from splh_bench.data.description import Folders
 from splh_bench.data.images import Images, open_images
 from splh_bench.data.network import Network
@@ -22,6 +24,30 @@ from splh_bench.fingerprint import digest
 FORMAT_VERSION = 1
 SHARD_IMAGES = 256
 _COMPARED_IMAGES = 16
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "splh-bench extract", description="Compute features of images with a timm model."
+    )
+    parser.add_argument(
+        "source",
+        help="a folder of images by class, the CIFAR-10 archive, or 'cifar10' to fetch that",
+    )
+    parser.add_argument("output", type=Path, help="the .h5 file to write")
+    parser.add_argument("--model", default="resnet18.a1_in1k", help="default: %(default)s")
+    parser.add_argument("--pca", type=int, metavar="N", help="reduce the features to N dimensions")
+    parser.add_argument("--device", help="cpu, cuda, …; default: the GPU if there is one")
+    parser.add_argument(
+        "--precision",
+        choices=("float32", "bfloat16", "float16", "auto"),
+        default="float32",
+        help="auto takes a faster one if the hardware has it; default: %(default)s",
+    )
+    parser.add_argument("--batch-size", type=int, default=64, help="default: %(default)s")
+    options = parser.parse_args(arguments)
+    extract(Config().settings({}).folders, **vars(options))
+    return 0
 
 
 def extract(

@@ -8,7 +8,7 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from splh_bench import plugins
-from splh_bench.commands.config import Config, under
+from splh_bench.commands.config import Config
 from splh_bench.commands.schema import ChosenDataset
 from splh_bench.compiled import kernel_cache_of
 from splh_bench.errors import InputError, unknown_name
@@ -21,6 +21,7 @@ from splh_bench.protocol.split import Split
 from splh_bench.report.runs_csv import RESERVED_COLUMNS
 from splh_bench.runs.spec import MethodSpec, PluginSpec
 
+MAX_ANCHORS = 100_000
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 
 
@@ -29,7 +30,7 @@ def method_spec(
 ) -> MethodSpec:
     """The chosen method. `anchors` sets a method's own anchors, or wraps one that has none."""
     name = choices.get("method", config.defaults["method"])
-    keys = config.method(name, dataset) | under("method", choices)
+    keys = config.section("method", choices, dataset)
     target, label = keys.pop("_target_", None), str(keys.pop("label", name))
     cls = _class_of(f"method/{name}", target, OnlineHasher)
     known = [key for key in cls._get_param_names() if key not in _SET_BY_THE_RUN]
@@ -43,13 +44,15 @@ def method_spec(
             raise InputError(f"anchors and method.n_anchors both set {label}'s anchors: keep one")
         keys["n_anchors"], anchors = anchors, 0
     parameters = checked_parameters(cls(**keys))
+    if (n_anchors := anchors or parameters.get("n_anchors") or 0) > MAX_ANCHORS:
+        raise InputError(f"anchors must be at most {MAX_ANCHORS:,}, not {n_anchors:,}")
     return MethodSpec(name, label, target, {key: parameters[key] for key in known}, anchors or 0)
 
 
 def split_spec(config: Config, choices: dict[str, Any]) -> PluginSpec:
     """Its label is the sentence that captions give about it."""
     name = choices.get("split", config.defaults["split"])
-    keys = config.keys("split", name) | under("split", choices)
+    keys = config.section("split", choices)
     spec = _spec("split", name, keys.pop("about", ""), keys, Split)
     if (centre_on := spec.create().centre_on) not in CENTRINGS:
         raise unknown_name(f"centre_on of split {name},", centre_on, CENTRINGS)
@@ -61,7 +64,7 @@ def score_specs(config: Config, chosen: list[str]) -> tuple[PluginSpec, ...]:
     always = [name for name in config.names("score") if config.keys("score", name).get("always")]
     specs = []
     for name in dict.fromkeys([*chosen, *always]):
-        keys = config.keys("score", name)
+        keys = config.section("score", {"score": name})
         if name in RESERVED_COLUMNS or not re.fullmatch(r"\w+", name):
             raise InputError(
                 f"score/{name}.yaml: its name must be a new column's, in letters, digits and _"

@@ -5,11 +5,12 @@ from typing import Any
 
 from splh_bench.commands.loading import load_target, score_specs
 from splh_bench.commands.planning import plan
-from splh_bench.commands.schema import ChosenDataset, Grid
+from splh_bench.commands.schema import DELETED, ChosenDataset, Grid
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.paper import SHORT_NAMES
 from splh_bench.report.results import Results
+from splh_bench.runs.command import command_line
 from splh_bench.runs.outcomes import Request
 
 # These choose which runs to show and where their data lies; any other key changes the results.
@@ -92,20 +93,23 @@ class Part:
     def _methods(self, listed: list[str]) -> list[str]:
         experiment, chosen = self.experiment, self._chosen.get("method")
         if experiment.own_methods:
-            return chosen or [*listed, *self._workspace.config.own_methods()]
+            return chosen or [*listed, *self._workspace.config.files.own_names("method")]
         others = [name for name, place in experiment.alternatives.items() if place in listed]
         return [name for name in dict.fromkeys(listed + others) if name in (chosen or listed)]
 
     def results(self) -> Results:
         workspace, chosen = self._workspace, self._chosen
         changes = [
-            f"{key}={','.join(map(str, chosen[key]))}" for key in chosen if key not in SELECTORS
+            f"~{key}" if values == [DELETED] else f"{key}={','.join(map(str, values))}"
+            for key, values in chosen.items()
+            if key not in SELECTORS
         ]
         if workspace.chosen_scores:
             changes.append(f"score={','.join(workspace.chosen_scores)}")
         # Outputs for datasets of the user's choice must not replace the usual ones.
         suffix = "_".join(self._name_of(dataset) for dataset in chosen.get("dataset", []))
         about = {"missing": list(self.missing), "changes": changes, "suffix": suffix}
+        about["command"] = command_line([f"experiment={self.name}", *workspace.words])
         return workspace.results(
             self.name, self.experiment.title, self.requests, self.experiment.scores, **about
         )

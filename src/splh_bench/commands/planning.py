@@ -1,11 +1,12 @@
 """From a grid of choices to the runs that it stands for."""
 
 import itertools
+import math
 from dataclasses import replace
-from typing import Any
 
+from splh_bench.commands.config import Choices
 from splh_bench.commands.loading import method_spec, split_spec
-from splh_bench.commands.schema import Grid, RunConfig
+from splh_bench.commands.schema import Grid, RunConfig, check_size
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError
 from splh_bench.hashing.parameters import MAX_BITS
@@ -13,33 +14,45 @@ from splh_bench.protocol.rules import choose_protocol
 from splh_bench.runs.spec import RunSpec
 
 
-def combinations(grid: Grid) -> list[dict[str, Any]]:
-    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-
-
 def plan(workspace: Workspace, dataset: str, grid: Grid, timed: bool = False) -> list[RunSpec]:
     """A spec for each combination of the grid's values, on one dataset."""
-    config, specs = workspace.config, {}
-    repeats: Grid = {key: grid[key] for key in ("bits", "seed") if key in grid}
-    # Bits and seeds are expanded last, so that each method and protocol is worked out once.
-    runs = [_checked(config.run(choices)) for choices in combinations(repeats)]
-    for choices in combinations({key: grid[key] for key in grid if key not in repeats}):
-        run, dataset_config = _checked(config.run(choices)), config.dataset(dataset, choices)
-        split = split_spec(config, choices)
-        n_folds = split.create().n_folds
-        if run.fold >= n_folds > 1:
-            raise InputError(f"split={split.name} has folds 0 to {n_folds - 1}, not {run.fold}")
-        fold = run.fold if n_folds > 1 else 0
-        info = workspace.datasets.describe(dataset_config)
-        protocol = choose_protocol(dataset_config, info, split.name, fold, run.ties, run.no_hit)
-        in_effect = replace(
-            dataset_config, kind=info.kind, checkpoint_every=protocol.checkpoint_every
-        )
-        method = method_spec(config, in_effect, choices, run.anchors)
-        for repeat in runs:
-            spec = RunSpec(info, protocol, split, method, repeat.bits, repeat.seed, timed)
-            specs[spec.identity()] = spec
-    return list(specs.values())
+    check_size(math.prod(map(len, grid.values())))
+    grid = dict(sorted(grid.items(), key=lambda item: {"bits": 1, "seed": 2}.get(item[0], 0)))
+    jobs = [
+        dict(zip(grid, values, strict=True), dataset=dataset)
+        for values in itertools.product(*grid.values())
+    ]
+    specs = (replace(spec, timed=timed) for spec in plan_jobs(workspace, jobs))
+    return list({spec.identity(): spec for spec in specs}.values())
+
+
+def plan_jobs(workspace: Workspace, jobs: list[Choices]) -> list[RunSpec]:
+    """A spec for each job. Those that differ only in bits and seed are worked out once."""
+    config, specs = workspace.config, []
+    runs = [_checked(config.run(choices)) for choices in jobs]
+    alike: dict[str, RunSpec] = {}
+    for choices, run in zip(jobs, runs, strict=True):
+        key = repr([choices | {"bits": 0, "seed": 0}, replace(run, bits=0, seed=0)])
+        spec = alike.get(key) or _spec(workspace, choices, run)
+        if key not in alike and not config.interpolates(choices):
+            alike[key] = spec
+        specs.append(replace(spec, bits=run.bits, seed=run.seed))
+    return specs
+
+
+def _spec(workspace: Workspace, choices: Choices, run: RunConfig) -> RunSpec:
+    config = workspace.config
+    dataset = config.dataset(choices.get("dataset", config.defaults["dataset"]), choices)
+    split = split_spec(config, choices)
+    n_folds = split.create().n_folds
+    if run.fold >= n_folds > 1:
+        raise InputError(f"split={split.name} has folds 0 to {n_folds - 1}, not {run.fold}")
+    fold = run.fold if n_folds > 1 else 0
+    info = workspace.datasets.describe(dataset)
+    protocol = choose_protocol(dataset, info, split.name, fold, run.ties, run.no_hit)
+    in_effect = replace(dataset, kind=info.kind, checkpoint_every=protocol.checkpoint_every)
+    method = method_spec(config, in_effect, choices, run.anchors)
+    return RunSpec(info, protocol, split, method, run.bits, run.seed)
 
 
 def _checked(run: RunConfig) -> RunConfig:

@@ -15,7 +15,6 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from splh_bench.commands.config import Config
 from splh_bench.commands.loading import score_specs
@@ -24,6 +23,7 @@ from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError
 from splh_bench.files import write_text
 from splh_bench.runs.code import LOCK, code_of, outdated_parts, read_lock
+from splh_bench.runs.command import choices_of, words_of
 from splh_bench.runs.outcomes import Request
 from splh_bench.runs.records import Code, Record
 from splh_bench.runs.spec import PluginSpec, RunSpec
@@ -120,22 +120,6 @@ def _seconds(record: Record) -> float:
     return record.checkpoints[-1]["train_seconds"] + encoding
 
 
-def choices_of(spec: RunSpec) -> dict[str, Any]:
-    """The keys that make this run again, on its dataset."""
-    protocol, method = spec.protocol, spec.method
-    sizes = ("stream", "checkpoint_every", "top_k", "own_split", "queries_per_class")
-    return {
-        "method": method.name,
-        **{f"method.{name}": value for name, value in method.parameters.items()},
-        **({"anchors": method.anchors} if method.anchors else {}),
-        **{name: getattr(protocol, name) for name in ("split", "fold", "ties", "no_hit")},
-        **{f"split.{name}": value for name, value in spec.split.parameters.items()},
-        **{f"dataset.{name}": getattr(protocol, name) for name in sizes},
-        "bits": spec.bits,
-        "seed": spec.seed,
-    }
-
-
 def _rerun(sample: list[Published], config: Config, results_dir: Path) -> list[Record | None]:
     with Workspace(config, {"results_dir": str(results_dir)}) as workspace:
         requests = []
@@ -176,7 +160,7 @@ def _rerun_as_locked(
         package = _locked_package(checkout, folder)
         results_dir = Path(tempfile.mkdtemp(dir=folder))
         keys = choices_of(spec) | {"dataset": spec.dataset.name, "curve": one.record.curve}
-        words = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in keys.items()]
+        words = words_of(keys)
         command = [sys.executable, "-P", "-m", "splh_bench", *words, f"results_dir={results_dir}"]
         environment = os.environ | {"PYTHONPATH": str(package.parent)}
         subprocess.run(command, env=environment, capture_output=True, check=True)

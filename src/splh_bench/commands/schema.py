@@ -1,9 +1,21 @@
 """The keys of the configs, and their types."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
-from splh_bench.data.description import DatasetConfig
+import platformdirs
+
+from splh_bench.data.description import DatasetConfig, Folders
+from splh_bench.errors import InputError
+
+GROUPS = ("dataset", "method", "split", "score", "launcher", "experiment")
+SIZES = ("queries_per_class", "stream", "checkpoint_every", "top_k")
+"""The dataset's keys that belong to the protocol, and say nothing about the data."""
+MAX_RUNS = 100_000
+
+DELETED: Any = ...
+"""The value of a key after `~key`."""
 
 Grid = dict[str, list[Any]]
 """For each key, the values that are to be tried."""
@@ -32,6 +44,11 @@ class Settings:
     results_dir: str
     cache_dir: str | None
     reuse: str | None
+
+    @property
+    def folders(self) -> Folders:
+        cache = self.cache_dir or platformdirs.user_cache_dir("splh-bench")
+        return Folders(Path(self.data_dir).expanduser(), Path(cache).expanduser().resolve())
 
 
 @dataclass
@@ -72,3 +89,21 @@ class ChosenDataset(DatasetConfig):
 
     yaml_name: str = ""
     named_after_file: bool = False
+    words: list[str] = field(default_factory=list, compare=False)
+    """The overrides that choose this data."""
+
+
+def is_common(key: str) -> bool:
+    """Whether a key holds for the whole command, and not for each run."""
+    names = ("experiment", "launcher", "score", *(key.name for key in fields(Settings)))
+    return key.partition(".")[0] in names
+
+
+def chosen_scores(choices: dict[str, Any]) -> list[str]:
+    names = choices.get("score") or []
+    return list(dict.fromkeys(map(str, names if isinstance(names, list) else [names])))
+
+
+def check_size(n_runs: int) -> None:
+    if n_runs > MAX_RUNS:
+        raise InputError(f"That makes {n_runs:,} runs, and one command takes at most {MAX_RUNS:,}")

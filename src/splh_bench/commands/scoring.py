@@ -1,5 +1,6 @@
 """`splh-bench score`: codes made elsewhere, under every convention side by side."""
 
+import argparse
 import itertools
 from pathlib import Path
 
@@ -12,9 +13,49 @@ from splh_bench.labels import number_classes
 from splh_bench.metrics.codes import as_bits
 from splh_bench.metrics.evaluation import NoHit, Ties, evaluate
 from splh_bench.report.table import Cell, Table, number
+from splh_bench.report.table_formats import as_text
 
 _TIES: tuple[Ties, ...] = ("stable", "average")
 _NO_HIT: tuple[NoHit, ...] = ("drop", "zero")
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "splh-bench score", description="Score binary codes under every convention."
+    )
+    parser.add_argument(
+        "file", type=Path, help="codes and labels, in any format that dataset=file takes"
+    )
+    parser.add_argument(
+        "--top-k", type=int, nargs="+", default=[1000], metavar="K", help="default: 1000"
+    )
+    parser.add_argument(
+        "--queries", type=int, metavar="N", help="take the first N rows as the queries"
+    )
+    parser.add_argument(
+        "--codes", metavar="DATABASE+QUERIES", help="the codes' variables or columns"
+    )
+    parser.add_argument(
+        "--labels", metavar="DATABASE+QUERIES", help="the labels' variables or columns"
+    )
+    parser.add_argument("--samples-in", choices=("rows", "columns"), help="for square matrices")
+    options = parser.parse_args(arguments)
+    config = DatasetConfig(
+        features=options.codes, labels=options.labels, samples_in=options.samples_in
+    )
+    try:
+        print(as_text(score_file(options.file, config, options.top_k, options.queries)))
+    except InputError as error:
+        raise InputError(_with_score_options(str(error))) from error
+    return 0
+
+
+def _with_score_options(advice: str) -> str:
+    """The file readers advise in config keys, which `score` does not take."""
+    options = {"features": "--codes", "labels": "--labels", "samples_in": "--samples-in"}
+    for key, option in options.items():
+        advice = advice.replace(f"dataset.{key}=", f"{option} ")
+    return advice
 
 
 def score_file(

@@ -3,25 +3,28 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import joblib
-import platformdirs
 
-from splh_bench.commands.config import Config
+from splh_bench.commands.config import Choices, Config
 from splh_bench.commands.datasets import Datasets
 from splh_bench.commands.loading import score_specs
-from splh_bench.data.description import Folders
+from splh_bench.commands.schema import chosen_scores
 from splh_bench.errors import InputError
 from splh_bench.files import check_writable
 from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import update_runs_csv
 from splh_bench.report.style import Style
+from splh_bench.runs import machine
+from splh_bench.runs.cluster import Cluster
 from splh_bench.runs.code import code_of
+from splh_bench.runs.command import words_of
 from splh_bench.runs.finder import Finder
 from splh_bench.runs.outcomes import Outcome, Problem, Request
-from splh_bench.runs.scheduler import run_jobs
+from splh_bench.runs.scheduler import Launcher, Processes, run_jobs
 from splh_bench.runs.spec import PluginSpec, RunSpec
 from splh_bench.runs.store import RecordStore, results_lock
 from splh_bench.runs.worker import Job
@@ -30,16 +33,17 @@ from splh_bench.runs.worker import Job
 class Workspace:
     """`choices` are those that hold for the whole command. Leaving the `with` frees the caches."""
 
-    def __init__(self, config: Config, choices: dict[str, Any]) -> None:
+    def __init__(self, config: Config, choices: Choices) -> None:
         self.config, self.settings = config, config.settings(choices)
         settings = self.settings
         if settings.jobs is not None and settings.jobs < 1:
             raise InputError(f"jobs must be 1 or more, not {settings.jobs}")
-        self._cluster = config.cluster(choices)
-        self.chosen_scores: list[str] = choices.get("score", [])
+        self._local = Processes(settings.jobs or joblib.cpu_count())
+        cluster = config.section("launcher", choices)
+        self.launcher: Launcher | None = Cluster(cluster) if cluster else None
+        """What does the runs, if this machine's own processes do not."""
+        self.chosen_scores = chosen_scores(choices)
         self.scores = score_specs(config, self.chosen_scores)
-        cache = settings.cache_dir or platformdirs.user_cache_dir("splh-bench")
-        folders = Folders(Path(settings.data_dir).expanduser(), Path(cache).expanduser().resolve())
         self.results_dir = Path(settings.results_dir).expanduser()
         reuse = Path(settings.reuse).expanduser() if settings.reuse else None
         if reuse and not (reuse / "records").is_dir():
@@ -48,36 +52,59 @@ class Workspace:
                 " The published ones are in results/ of a clone of the repository"
             )
         self.store = RecordStore(self.results_dir, reuse)
-        self.datasets = Datasets(folders, self.store, settings.train)
+        self.datasets = Datasets(settings.folders, self.store, settings.train)
         self._problems: dict[str, Problem] = {}
+        self.words: list[str] = []
+        """Those of the command that decide what its outputs show."""
+        self._announced: set[str] = set()
         self.finder = Finder(self.store, any_code=not settings.train)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._local.close()
         self.datasets.in_use.close()
+
+    def missing(self, requests: list[Request]) -> list[Job]:
+        """The runs without a record, and those whose time an idle machine can now improve on."""
+        self.finder.choose_timing_machine(requests)
+        is_idle = cache(machine.is_idle)
+        wanted: dict[tuple[str, tuple[PluginSpec, ...]], Request] = {}
+        for request in sorted(requests, key=lambda request: request.curve):
+            if self.settings.train and not request.spec.why_not():
+                record = self.finder.find(request)
+                if not record or (record.was_busy and is_idle()):
+                    wanted[request.spec.identity(), request.scores] = request
+        return list(map(self._job, wanted.values()))
+
+    def _job(self, request: Request) -> Job:
+        files, dataset = self.config.files, request.spec.dataset
+        extra = [s.name for s in request.scores if not files.keys("score", s.name).get("always")]
+        source = [*files.words, *self.datasets.words[dataset]]
+        source += words_of({"score": extra}) if extra else []
+        folders = self.results_dir.resolve(), files.folders
+        return Job(request, code_of(request), self.datasets.arrays[dataset], *folders, source)
 
     def complete(self, requests: list[Request]) -> None:
         """Do the runs that have no record yet, then bring `runs.csv` up to date."""
-        self._check_folders()
-        self.finder.choose_timing_machine(requests)
-        wanted: dict[tuple[str, tuple[PluginSpec, ...]], Request] = {}
-        for request in sorted(requests, key=lambda request: request.curve):
-            if self.settings.train and not request.spec.why_not() and not self.finder.find(request):
-                wanted[request.spec.identity(), request.scores] = request
-        folders = self.results_dir.resolve(), self.config.config_dir
-        arrays = self.datasets.arrays
-        jobs = [Job(r, code_of(r), arrays[r.spec.dataset], *folders) for r in wanted.values()]
+        self.check_folders()
+        jobs = self.missing(requests)
         self._announce([request.spec for request in requests])
         if self.settings.train:
             print(f"Runs to do: {len(jobs)}.", file=sys.stderr)
         try:
-            problems = run_jobs(jobs, self.settings.jobs or joblib.cpu_count(), self._cluster)
-            self._problems = {
-                key: problem for (key, _), problem in zip(wanted, problems, strict=True) if problem
-            }
-            _report_failures(jobs, problems)
+            problems = run_jobs(jobs, self._local, self.launcher)
+            if any(problems):
+                self.store.forget()
+            # A job that was lost may have stored its record first.
+            failures = [
+                (job, problem)
+                for job, problem in zip(jobs, problems, strict=True)
+                if problem and not self.finder.find(job.request)
+            ]
+            self._problems |= {job.spec.identity(): problem for job, problem in failures}
+            _report_failures(failures)
         finally:
             with results_lock(self.results_dir):
                 if jobs:
@@ -95,7 +122,7 @@ class Workspace:
             return score_specs(self.config, [name])[0]
         return None
 
-    def _check_folders(self) -> None:
+    def check_folders(self) -> None:
         check_writable(self.results_dir)
         for pattern in ("records", "records/*/", "tables", "figures", "sweeps"):
             for folder in self.results_dir.glob(pattern):
@@ -120,7 +147,10 @@ class Workspace:
                     f"Warning: {n_shared} queries of {info.label} are also in its database."
                 )
         lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
-        print(*dict.fromkeys(lines), sep="\n", file=sys.stderr)
+        for line in lines:
+            if line not in self._announced:
+                self._announced.add(line)
+                print(line, file=sys.stderr)
 
     @property
     def n_failed(self) -> int:
@@ -147,12 +177,11 @@ class Workspace:
         return Outcome(request, None, self._problems.get(request.spec.identity(), not_run))
 
 
-def _report_failures(jobs: list[Job], problems: list[Problem | None]) -> None:
+def _report_failures(failures: list[tuple[Job, Problem]]) -> None:
     """Runs that fail in one way share one traceback."""
     shown = {""}
-    for job, problem in zip(jobs, problems, strict=True):
-        if problem and problem.status == "failed":
-            if problem.traceback not in shown:
-                shown.add(problem.traceback)
-                print(problem.traceback, end="", file=sys.stderr)
-            print(f"Failed: {job.spec}: {problem.reason}", file=sys.stderr)
+    for job, problem in failures:
+        if problem.traceback not in shown:
+            shown.add(problem.traceback)
+            print(problem.traceback, end="", file=sys.stderr)
+        print(f"Failed: {job.spec}: {problem.reason}", file=sys.stderr)

@@ -8,6 +8,8 @@ from typing import Any
 
 KINDS = ("paper", "rebuilt", "stand-in", "synthetic", "demo", "own")
 SOURCES = ("file", "mnist", "digits", "synthetic")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+SUFFIXES = (".npz", ".npy", ".h5", ".hdf5", ".mat", *TEXT_SUFFIXES)
 
 
 @dataclass

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from splh_bench.data.description import Folders
-from splh_bench.data.download import fetch, with_pooch
+from splh_bench.data.download import fetch
 from splh_bench.errors import InputError
 
 CIFAR10_URL = "https://www.cs.toronto.edu/~kriz/cifar-10-python.tar.gz"
@@ -38,7 +38,7 @@ def open_images(source: str, folders: Folders) -> Images:
     if path.is_dir():
         return _from_folder(path)
     if source == "cifar10":
-        path = fetch("cifar-10-python.tar.gz", CIFAR10_URL, folders, with_pooch, _check_archive)
+        path = fetch("cifar-10-python.tar.gz", CIFAR10_URL, folders, _check_archive)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file or folder")
     return _from_archive(path)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from splh_bench.data.description import DatasetConfig, Folders
-from splh_bench.data.download import fetch, with_pooch
+from splh_bench.data.download import fetch
 from splh_bench.data.layouts import Samples
 from splh_bench.data.reading import naming
 from splh_bench.errors import InputError
@@ -33,7 +33,6 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
             f"mnist/{name}.gz",
             f"{config.url}{name}.gz",
             folders,
-            with_pooch,
             _unpack,
             config.if_missing,
         )

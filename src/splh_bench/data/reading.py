@@ -11,12 +11,9 @@ from scipy.io.matlab import MatReadError
 
 from splh_bench.data.containers import open_variables
 from splh_bench.data.delimited import read_delimited
-from splh_bench.data.description import DatasetConfig
+from splh_bench.data.description import SUFFIXES, TEXT_SUFFIXES, DatasetConfig
 from splh_bench.data.layouts import Samples, find_samples
 from splh_bench.errors import InputError
-
-_TEXT = (".csv", ".tsv", ".txt")
-SUFFIXES = (".npz", ".npy", ".h5", ".hdf5", ".mat", *_TEXT)
 
 _DAMAGE = (
     ValueError,
@@ -37,7 +34,7 @@ def open_samples(path: Path, config: DatasetConfig) -> Iterator[Samples]:
     """The file's samples. Whatever is found wrong with them inside the block names the file."""
     with naming(path):
         _check_start(path)
-        if path.suffix.lower() in _TEXT:
+        if path.suffix.lower() in TEXT_SUFFIXES:
             yield read_delimited(path, config.features, config.labels)
         else:
             with open_variables(path) as variables:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from splh_bench.data import mnist, synthetic
 from splh_bench.data.description import DatasetConfig, Folders
-from splh_bench.data.download import fetch, with_gdown
+from splh_bench.data.download import fetch
 from splh_bench.data.layouts import Samples, check_size
 from splh_bench.data.reading import open_samples
 from splh_bench.errors import InputError, unknown_name
@@ -37,9 +37,7 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
                     f"its features have shape {samples.shape}, not {tuple(config.shape)}"
                 )
 
-    return [
-        fetch(config.file, config.url, folders, with_gdown, check_shape, config.advice(folders))
-    ]
+    return [fetch(config.file, config.url, folders, check_shape, config.advice(folders))]
 
 
 @contextmanager

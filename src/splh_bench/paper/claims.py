@@ -17,6 +17,7 @@ from splh_bench.report.results import (
     final,
     mean_over_k,
     mean_over_stream,
+    training_time,
 )
 from splh_bench.report.table import Cell, Table
 from splh_bench.report.verdicts import Comparison, Finding, decide, difference, judge, paired
@@ -30,7 +31,7 @@ class _Evidence:
 
     def __init__(self, runs: Results) -> None:
         self.place, self._variants = runs.spec.dataset.place_of, runs.by_variant()
-        methods = runs.by_method()
+        methods, self._seconds = runs.by_method(), training_time(runs)
         self._labels = {name: group.method_label for name, group in methods.items()}
         self._cells = {
             variant: group.by(lambda spec: (spec.method.name, spec.bits))
@@ -86,9 +87,8 @@ class _Evidence:
         return [self.change(name, reference, other, *side) for other in others for side in sides]
 
     def slower(self, method: str) -> Comparison:
-        seconds = final("train_seconds")
         theirs, ours = paired(
-            *(self._estimate("times", m, 32, seconds) for m in (method, numbers.SPLH))
+            *(self._estimate("times", m, 32, self._seconds) for m in (method, numbers.SPLH))
         )
         subject = f"{self._labels.get(method, method)}'s time over SPLH's"
         return Comparison(subject, np.log(theirs / ours), unit="×")

@@ -1,7 +1,7 @@
 """Tables IV to VII, and ours beside the paper's."""
 
 from splh_bench.paper import numbers
-from splh_bench.report.results import Results, final
+from splh_bench.report.results import Results, final, training_time
 from splh_bench.report.score_tables import USUAL_SCORES, dataset_table, score_table
 from splh_bench.report.table import Cell, Table, mean_cell, number
 
@@ -50,7 +50,7 @@ def _comparison(runs: Results) -> Table:
 
 def times(results: Results) -> list[Table]:
     """Table VII."""
-    datasets = results.by_dataset()
+    datasets, seconds = results.by_dataset(), training_time(results)
     columns = [("", "Method"), ("", "Bits")]
     for runs in datasets:
         columns += [
@@ -63,28 +63,28 @@ def times(results: Results) -> list[Table]:
         row = [_method_cell(group), number(bits, "d")]
         for runs in datasets:
             dataset = runs.spec.dataset
-            row.append(
-                mean_cell(cells.get((method, bits, dataset)), final("train_seconds"), spread=True)
-            )
+            row.append(mean_cell(cells.get((method, bits, dataset)), seconds, spread=True))
             if numbers.is_comparable(runs):
                 row.append(
                     number(numbers.value(dataset.numbers_of, method, bits, "train_seconds"), ".2f")
                 )
         rows.append(row)
     cpus = " and ".join(sorted({record.provenance["cpu"] for record in results.records}))
+    machine = "a busy machine" if results.was_busy else "an idle machine"
     notes = [
         "Training alone: no loading, compiling, encoding or scoring. Mean ± standard deviation"
-        f" over seeds; one run at a time, on one thread of an idle machine ({cpus or 'none yet'}).",
+        f" over seeds; one run at a time, on one thread of {machine} ({cpus or 'none yet'}).",
         *["The paper's times are of MATLAB code on another machine."]
         * any(map(numbers.is_comparable, datasets)),
         *results.caveats(),
     ]
     return [
         Table(
-            f"{results.title}: training time in seconds",
+            f"{results.title}: training time in {'CPU ' * results.was_busy}seconds",
             columns,
             rows,
             notes,
             results.stem(results.suffix),
+            {"clock": "CPU"} if results.was_busy else {},
         )
     ]

@@ -34,6 +34,7 @@ class Panel:
     lines: list[Line]
     evenly_spaced: bool = False
     """Whether the x values are steps, such as decades or names, and not places on a scale."""
+    logarithmic: bool = False
 
 
 @dataclass
@@ -128,6 +129,10 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
         axes.set_xticks(
             range(len(xs)), labels, **({"rotation": 40, "ha": "right"} if crowded else {})
         )
+    elif panel.logarithmic:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(lambda x, _: _tick(x))
+        axes.tick_params(axis="x", which="minor", labelbottom=False)
     else:
         n_steps = 4 if max(xs, default=0) >= 1000 else 6  # long labels need more room
         axes.locator_params(axis="x", nbins=n_steps, steps=[1, 2, 4, 5, 10])

@@ -26,6 +26,7 @@ class _Section:
     name: str
     title: str
     outputs: list[Output]
+    command: str = ""
 
 
 def write_report(
@@ -36,7 +37,7 @@ def write_report(
     missing = list(dict.fromkeys(label for results in parts for label in results.missing))
     whole = replace(parts[0], name="report", outcomes=outcomes, missing=missing)
     sections = [
-        *(_Section(results.name, results.title, outputs) for results, outputs in drawn if outputs),
+        *(_Section(r.name, r.title, outputs, r.command) for r, outputs in drawn if outputs),
         _Section(
             "provenance", "Provenance", [Output(_data(whole), []), Output(_software(whole), [])]
         ),

@@ -30,6 +30,13 @@ def final(name: str) -> Metric:
     return of
 
 
+def training_time(runs: "Results") -> Metric:
+    """By the clock; if other work slowed any of these runs, by the CPU for all of them."""
+    name = "train_cpu_seconds" if runs.was_busy else "train_seconds"
+    # Records without a CPU time are from an idle machine, where the two agree.
+    return lambda record: record.checkpoints[-1].get(name, record.checkpoints[-1]["train_seconds"])
+
+
 def mean_over_stream(name: str) -> Metric:
     """The plain mean of a score's checkpoints, which this field calls its AUC."""
     return lambda record: float(np.mean([at[name] for at in record.checkpoints if name in at]))
@@ -71,6 +78,8 @@ class Results:
     """The user's departures from the experiment's settings, as key=value."""
     suffix: str = ""
     """Names the datasets, if the user chose them."""
+    command: str = ""
+    """What makes these results again."""
 
     @property
     def spec(self) -> RunSpec:
@@ -86,6 +95,10 @@ class Results:
         """A failure if there is one; otherwise any other reason for a missing record."""
         problems = [outcome.problem for outcome in self.outcomes if outcome.problem]
         return min(problems, key=lambda problem: problem.status != "failed", default=None)
+
+    @property
+    def was_busy(self) -> bool:
+        return any(record.was_busy for record in self.records)
 
     @property
     def is_outdated(self) -> bool:
@@ -172,6 +185,11 @@ class Results:
                 "Scores on stand-in or synthetic data are not comparable with the paper's."
             )
         notes += dict.fromkeys(filter(None, (r.spec.dataset.about for r in self.by_dataset())))
+        if self.was_busy:
+            notes.append(
+                "Other work kept the machine busy, so training times are CPU time. Repeat the"
+                " command on an idle machine for times by the clock."
+            )
         if self.is_outdated:
             notes.append("Some of the records were made by another version of the code.")
         return notes

@@ -19,7 +19,8 @@ _SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anc
 _SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class",
            "distinct_codes", "train_seconds", "encode_seconds",
            *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
-_HEADER = [*_SETTINGS[:5], "seed", *_SCORES, *_SETTINGS[5:], "timed", "record"]
+_HEADER = [*_SETTINGS[:5], "seed", *_SCORES, *_SETTINGS[5:], "timed", "record",
+           "train_cpu_seconds", "command"]  # fmt: skip
 
 RESERVED_COLUMNS = set(_HEADER) - {"map", "precision_h2", "empty_h2", "map_tie_aware",
                                    "distinct_codes"}  # fmt: skip
@@ -89,6 +90,7 @@ def _read_notes(notes: Path, path: Path) -> tuple[dict[str, str], dict[str, list
 def _rows_of(record: Record) -> Iterator[dict[str, Any]]:
     spec = record.spec
     run = settings_of(spec) | {"seed": spec.seed, "timed": spec.timed, "record": record.key}
+    run["command"] = record.command
     for checkpoint in record.checkpoints:
         row: dict[str, Any] = run | checkpoint
         at_k = zip(PRECISION_KS, row.pop("precision_at_k", []), strict=False)

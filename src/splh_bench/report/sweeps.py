@@ -54,6 +54,11 @@ def _shown(runs: Results, key: str) -> Any:
     return value if isinstance(value, int | float) else "null" if value is None else str(value)
 
 
+def _as_text(value: Any) -> str:
+    """A sweeper's random numbers are in full in the CSV."""
+    return f"{value:.6g}" if isinstance(value, float) and len(str(value)) > 10 else str(value)
+
+
 def _describe(runs: Results, keys: Iterable[str]) -> str:
     return ", ".join(
         _shown(runs, key)
@@ -63,7 +68,8 @@ def _describe(runs: Results, keys: Iterable[str]) -> str:
     )
 
 
-def draw_sweep(results: Results, folder: Path) -> list[Output]:
+def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[Output]:
+    """A search's runs form no grid, so each key gets a panel of points."""
     keys = _varying(results)
     groups = _by(results, keys)
     names = [settings_of(results.spec)[key] for key in ("dataset", "method") if key not in keys]
@@ -71,7 +77,7 @@ def draw_sweep(results: Results, folder: Path) -> list[Output]:
     swept = [key.removeprefix("method.") for key in keys]
     stem = file_stem(*names, *swept, *results.chosen_scores, tag)
     write_text(path := folder / f"{stem}.csv", _as_csv(groups))
-    figure = _figure(results, keys, f"{stem}_plot")
+    figure = (_trials if is_search and keys else _figure)(results, keys, f"{stem}_plot")
     return [
         Output(_table(results, keys, groups), [path]),
         Output(figure, write_figure(figure, folder)),
@@ -103,7 +109,7 @@ def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
     scores = results.scores(*_SCORES)
     rows = [
         [
-            *(Cell(str(_shown(runs, key))) for key in keys),
+            *(Cell(_as_text(_shown(runs, key))) for key in keys),
             *(mean_cell(runs, final(name), spread=True) for name in scores),
         ]
         for runs in groups
@@ -114,6 +120,9 @@ def _table(results: Results, keys: list[str], groups: list[Results]) -> Table:
 
 def _figure(results: Results, keys: list[str], stem: str) -> Figure:
     """The key with the most values is the x axis, the next the lines, the rest the panels."""
+    # A key that follows from those before it, as after method.r=${bits}, adds nothing.
+    sizes = [len(_by(results, keys[:n])) for n in range(len(keys) + 1)]
+    keys = [key for n, key in enumerate(keys) if sizes[n + 1] > sizes[n]]
     of_method = [
         key for key in keys if key.startswith(("method", "split.")) or key in ("bits", "anchors")
     ]
@@ -152,6 +161,24 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
     return Figure(
         f"{results.label(score)} against {x_key}", stem, panels, heading, _footer(results)
     )
+
+
+def _trials(results: Results, keys: list[str], stem: str) -> Figure:
+    score, panels = results.scores("map")[0], []
+    trials = _by(results, keys)
+    for key in keys:
+        xs = [_shown(trial, key) for trial in trials]
+        points = [{x: trial.estimate(final(score))} for x, trial in zip(xs, trials, strict=True)]
+        lines = [
+            Line("", nth_style(0), trial.spec.dataset.label, point)
+            for trial, point in zip(trials, points, strict=True)
+        ]
+        label, numeric = symbol(key.removeprefix("method.")), _are_numbers(xs)
+        spans_decades = numeric and 0 < 10 * min(xs) < max(xs)
+        panels.append(Panel("", label, results.label(score), lines, not numeric, spans_decades))
+    fixed = (key for key in ("dataset", "method", "bits", "split") if key not in keys)
+    title = f"{results.label(score)} of each trial"
+    return Figure(title, stem, panels, _describe(results, fixed), _footer(results))
 
 
 def _footer(results: Results) -> str:

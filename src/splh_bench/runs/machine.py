@@ -55,6 +55,10 @@ def _git_commit() -> str | None:
     return origin.get("vcs_info", {}).get("commit_id")
 
 
+def is_idle() -> bool:
+    return not LoadWatch().was_busy()
+
+
 class LoadWatch:
     """Measures what the rest of the machine does from its creation on."""
 

@@ -21,7 +21,7 @@ class Problem:
     """Why a run has no record."""
 
     status: str
-    """failed, busy, impossible or not run."""
+    """failed, impossible or not run."""
     reason: str
     traceback: str = ""
 

@@ -8,6 +8,7 @@ from typing import Any
 from splh_bench.data.description import DatasetInfo
 from splh_bench.fingerprint import digest
 from splh_bench.protocol.rules import Protocol
+from splh_bench.runs.command import choices_of, command_line, words_of
 from splh_bench.runs.spec import MethodSpec, PluginSpec, RunSpec
 
 FORMAT_VERSION = 2
@@ -18,7 +19,7 @@ PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 Code = dict[str, str]
 """A digest for each part of the code: "method", "split", and "score/NAME"."""
 
-_OF_THE_RUN = ("n_seen", "train_seconds", "encode_seconds")
+_OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds")
 _SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
                        "distinct_codes")  # fmt: skip
 
@@ -42,6 +43,17 @@ class Record:
     @property
     def key(self) -> str:
         return record_key(self.spec, self.code["method"], self.provenance["machine"])
+
+    @property
+    def was_busy(self) -> bool:
+        """Whether other work slowed a timed run, so that only its CPU time means anything."""
+        return self.provenance.get("busy", False)
+
+    @property
+    def command(self) -> str:
+        """What makes this run again."""
+        source = self.provenance.get("source") or words_of({"dataset": self.spec.dataset.name})
+        return command_line([*source, *words_of(choices_of(self.spec))])
 
     @property
     def scores(self) -> list[str]:

@@ -1,27 +1,31 @@
-"""Spreading runs over this machine's cores, or over a SLURM cluster."""
+"""Spreading runs over this machine's cores, or handing them to another launcher."""
 
 import multiprocessing
 import os
+import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import as_completed
-from pathlib import Path
+from contextlib import closing
 from typing import Any
 
 import pebble
 from tqdm import tqdm
 
-from splh_bench.errors import InputError
 from splh_bench.runs.outcomes import Problem
 from splh_bench.runs.worker import Job, carry_out
 
-Finished = Iterator[tuple[int, Problem | None]]
+Finished = Generator[tuple[int, Problem | None], None, None]
+"""Each job's place in the list, with what went wrong, as it ends."""
+Launcher = Callable[[list[Job]], Finished]
 
 
 def run_jobs(
-    jobs: list[Job], n_workers: int, cluster: dict[str, Any] | None
+    jobs: list[Job], local: "Processes", elsewhere: Launcher | None
 ) -> list[Problem | None]:
     """Do every job, whatever becomes of the others. Timed ones come last, alone and here."""
+    if len(jobs) == 1 and (jobs[0].spec.timed or not elsewhere):
+        return [_here(jobs[0], local.n_workers)]
     problems: list[Problem | None] = [None] * len(jobs)
     for timed in (False, True):
         # Seed by seed, so that slow and fast runs mix and the remaining time is a fair guess.
@@ -29,25 +33,15 @@ def run_jobs(
         chosen.sort(
             key=lambda i: (jobs[i].spec.seed, jobs[i].spec.protocol.fold, jobs[i].spec.bits)
         )
-        batch = [jobs[i] for i in chosen]
-        if not batch:
+        if not chosen:
             continue
-        if cluster and not timed:
-            finished = _on_cluster(batch, cluster)
-        elif len(jobs) == 1:
-            return [_here(batch[0], n_workers)]
-        else:
-            finished = _in_processes(batch, 1 if timed else n_workers)
-        bar = tqdm(
-            finished,
-            "Timing" if timed else "Running",
-            len(batch),
-            unit="run",
-            smoothing=0,
-            disable=None,
-        )
-        for position, problem in bar:
-            problems[chosen[position]] = problem
+        with closing(Processes(1)) as alone:
+            launch = alone if timed else elsewhere or local
+            with closing(launch([jobs[i] for i in chosen])) as finished:
+                title = "Timing" if timed else "Running"
+                bar = tqdm(finished, title, len(chosen), unit="run", smoothing=0, disable=None)
+                for position, problem in bar:
+                    problems[chosen[position]] = problem
     return problems
 
 
@@ -56,24 +50,43 @@ def _here(job: Job, threads: int) -> Problem | None:
         return carry_out(job, threads, bar.update)
 
 
-def _in_processes(jobs: list[Job], n_workers: int) -> Finished:
-    """Pebble replaces a worker that dies, and fails only the run that it had."""
-    context: Any = multiprocessing.get_context("spawn")
-    pool = pebble.ProcessPool(
-        min(n_workers, len(jobs)), initializer=_end_with_parent, context=context
-    )
-    try:
-        threads = max(n_workers // len(jobs), 1)
-        futures: dict[Any, int] = {
-            pool.schedule(carry_out, [job, threads]): i for i, job in enumerate(jobs)
-        }
-        for future in as_completed(futures):
-            error = future.exception()
-            died = Problem("failed", f"its worker died, perhaps for lack of memory: {error}")
-            yield futures[future], died if error else future.result()
-    finally:
-        pool.stop()
-        pool.join()
+class Processes:
+    """Workers that last from batch to batch. One that dies is replaced, and fails only its run."""
+
+    def __init__(self, n_workers: int) -> None:
+        self.n_workers, self._size = n_workers, 0
+        self._pool: Any = None
+
+    def __call__(self, jobs: list[Job]) -> Finished:
+        if self._size < min(self.n_workers, len(jobs)):
+            self._start(min(self.n_workers, len(jobs)))
+        threads = max(self.n_workers // len(jobs), 1)
+        futures = {self._pool.schedule(carry_out, [job, threads]): i for i, job in enumerate(jobs)}
+        try:
+            for future in as_completed(futures):
+                error = future.exception()
+                died = Problem("failed", f"its worker died, perhaps for lack of memory: {error}")
+                yield futures[future], died if error else future.result()
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, size: int) -> None:
+        self.close()
+        context: Any = multiprocessing.get_context("spawn")
+        # Workers inherit this, so that Ctrl-C prints no traceback from one that is still loading.
+        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
+            self._size = size if self._pool.active else 0  # asking starts the workers
+        finally:
+            signal.signal(signal.SIGINT, usual)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.stop()
+            self._pool.join()
+        self._pool, self._size = None, 0
 
 
 def _end_with_parent() -> None:
@@ -84,27 +97,3 @@ def _end_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
-
-
-def _on_cluster(jobs: list[Job], settings: dict[str, Any]) -> Finished:
-    """Submit job arrays through submitit. Workers store their own records."""
-    try:
-        import submitit
-    except ImportError as error:
-        raise InputError("launcher=slurm needs the slurm extra: pip install submitit") from error
-    options = {name: value for name, value in settings.items() if value is not None}
-    cluster, array_size = options.pop("cluster"), options.pop("max_array_size")
-    try:
-        executor = submitit.AutoExecutor(Path(jobs[0].results_dir, "submitit"), cluster=cluster)
-    except RuntimeError as error:
-        raise InputError(f"launcher.cluster={cluster} cannot be used here: {error}") from error
-    executor.update_parameters(**options)
-    submitted: list[Any] = []
-    try:
-        for start in range(0, len(jobs), array_size):
-            submitted += executor.map_array(carry_out, jobs[start : start + array_size])
-    except submitit.core.utils.FailedJobError as error:
-        raise InputError(f"The cluster refused the jobs: {str(error).strip()}") from error
-    for job in submitit.helpers.as_completed(submitted, poll_frequency=1):
-        lost = Problem("failed", f"job {job.job_id} ended without a result; see {job.paths.stderr}")
-        yield submitted.index(job), lost if job.exception() else job.result()

@@ -34,25 +34,26 @@ def checkpoints(
     model, split, rows = spec.build(), spec.split.create(), spec.rows(data)
     view = RawFeatures if model.takes_raw_features else CENTRINGS[split.centre_on]
     features, groups = view(data, rows.stream), split.query_groups(rows, labels)
-    learning_seconds = 0.0
+    learning = np.zeros(2)
     for start in range(0, len(rows.stream), protocol.checkpoint_every):
         arrived = rows.stream[start : start + protocol.checkpoint_every]
         X = features.arriving(arrived)
-        learning_seconds += _timed(model.partial_fit, X, labels[arrived])[0]
+        learning += _timed(model.partial_fit, X, labels[arrived])[0]
         n_seen = start + len(arrived)
         is_last = n_seen == len(rows.stream)
         if curve or is_last:
             # Some methods solve for their weights only when asked to encode. That is training.
-            solving_seconds = _timed(model.transform, X[:1])[0]
-            encode_seconds, (queries, database) = _timed(_encode, model, features, rows, threads)
+            training = learning + _timed(model.transform, X[:1])[0]
+            encoding, (queries, database) = _timed(_encode, model, features, rows, threads)
             of_queries, of_database = labels[rows.queries], labels[rows.database]
             task = Task(queries, database, of_queries, of_database, protocol.top_k, threads)
             retrieval = Retrieval(task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
             yield {
                 "n_seen": n_seen,
                 **_measure(scores, retrieval, groups, is_last),
-                "train_seconds": learning_seconds + solving_seconds,
-                "encode_seconds": encode_seconds,
+                "train_seconds": training[0],
+                "train_cpu_seconds": training[1],
+                "encode_seconds": encoding[0],
             }
         progress(len(arrived))
 
@@ -71,10 +72,11 @@ def _measure(
     return {name: np.asarray(value).tolist() for name, value in values.items()}
 
 
-def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
+def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[np.ndarray, Any]:
+    """The seconds on the clock and of the CPU, and the result."""
+    start = time.perf_counter(), time.process_time()
     result = function(*arguments)
-    return time.perf_counter() - start, result
+    return np.subtract((time.perf_counter(), time.process_time()), start), result
 
 
 def _encode(

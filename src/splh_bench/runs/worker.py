@@ -41,7 +41,10 @@ class Job:
     code: Code
     data: Dataset
     results_dir: Path
-    config_dir: Path | None
+    folders: list[Path]
+    """The user's, in which plug-ins are found."""
+    source: list[str]
+    """The words of a command that choose those folders, the data and the scores."""
 
     @property
     def spec(self) -> RunSpec:
@@ -63,8 +66,7 @@ def carry_out(
 
 
 def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem | None:
-    if job.config_dir and str(job.config_dir) not in sys.path:
-        sys.path.append(str(job.config_dir))
+    sys.path += [str(folder) for folder in job.folders if str(folder) not in sys.path]
     spec, curve = job.spec, job.request.curve
     if code_of(job.request) != job.code:
         return Problem("failed", "the source code changed after the command started")
@@ -79,10 +81,10 @@ def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem |
     for name in scores.keys() - {"precision_at_k"}:
         if isinstance(found[-1][name], list):
             raise InputError(f"the score {name} must be a finite number, not a list")
+    provenance = {**machine.provenance(), "threads": threads, "source": job.source}
     if spec.timed and load.was_busy():
-        return Problem("busy", "other work kept the machine busy, so the time was discarded")
+        provenance["busy"] = True
     job.data.check_unchanged()
-    provenance = {**machine.provenance(), "threads": threads}
     created = datetime.now(UTC).isoformat(timespec="milliseconds")
     record = Record(spec, job.code, curve, _rounded(found), provenance, created)
     write_record(record, job.results_dir)

@@ -1,0 +1,30 @@
+"""splh-bench's launcher and sweeper. Hydra takes plug-ins from this namespace alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hydra._internal.core_plugins import basic_sweeper
+from hydra.core.utils import JobReturn
+from hydra.plugins.launcher import Launcher
+
+
+class ResumingLauncher(Launcher):
+    """Hands splh-bench a whole batch of jobs, of which it does those that have no record."""
+
+    def __init__(self, **_of_the_launcher_behind_it: Any) -> None:
+        pass
+
+    def setup(self, *, hydra_context: Any, task_function: Any, config: Any) -> None:
+        self._run_batch = task_function
+
+    def launch(
+        self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int
+    ) -> Sequence[JobReturn]:
+        return self._run_batch(job_overrides, initial_job_idx)
+
+
+class GridSweeper(basic_sweeper.BasicSweeper):
+    """Hydra's basic sweeper, without the tenth of a second that it takes to check each job."""
+
+    def validate_batch_is_legal(self, batch: Sequence[Sequence[str]]) -> None:
+        """The launcher checks every job before it starts any."""

@@ -1,0 +1,24 @@
+"""The public names, which are imported from `splh_bench` itself."""
+
+from splh_bench.hashing.anchors import Anchored
+from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.contract import check_method
+from splh_bench.hashing.persistence import load_model, save_model
+from splh_bench.hashing.splh import SPLH
+from splh_bench.metrics.evaluation import evaluate
+from splh_bench.metrics.score import Retrieval, Score
+from splh_bench.protocol.split import Rows, Split
+
+__all__ = [
+    "SPLH",
+    "Anchored",
+    "OnlineHasher",
+    "Retrieval",
+    "Rows",
+    "Score",
+    "Split",
+    "check_method",
+    "evaluate",
+    "load_model",
+    "save_model",
+]

@@ -1,0 +1,105 @@
+"""Against a real SLURM without accounting: `make test-slurm`."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.commands.processes import finish, start, wait_until
+from tests.helpers import TESTS, read_csv, record_files
+
+pytestmark = pytest.mark.slurm
+
+
+@pytest.fixture
+def name(tmp_path):
+    """The name of this test's jobs."""
+    yield tmp_path.name
+    subprocess.run(["scancel", f"--name={tmp_path.name}"], check=True)
+
+
+def sweep(name, *words):
+    folder = f"--config-dir={TESTS}/commands/troubled"
+    cluster = "launcher=slurm", "launcher.slurm_partition=cpu", f"launcher.name={name}"
+    return start(folder, "-m", "dataset=digits", "method=troubled", *cluster, *words)
+
+
+def queue(name, states="PENDING,RUNNING", form="%i"):
+    command = ["squeue", "-hr", f"--name={name}", f"--states={states}", f"--format={form}"]
+    return subprocess.check_output(command, text=True).split()
+
+
+def ask(*troubles):
+    for trouble in troubles:
+        Path(trouble).touch()
+
+
+def test_jobs_that_slurm_ends_are_failed_runs_with_the_reason(name):
+    ask("stall-1", "hoard-2")
+    command = sweep(name, "seed=0,1,2", "launcher.timeout_min=1", "launcher.mem_gb=0.7")
+    error = finish(command, status=1)
+    assert "Warning" not in error
+    timed_out, hoarded = (line for line in error.splitlines() if line.startswith("Failed"))
+    assert "seed 1" in timed_out
+    assert "ran out of time" in timed_out
+    assert "ran out of memory" in hoarded
+    assert len(record_files()) == 1
+
+
+def test_a_cancelled_job_is_a_failed_run_whether_or_not_it_had_started(name):
+    ask("stall-0")
+    command = sweep(name, "seed=0,1,2", "launcher.slurm_array_parallelism=1")
+    wait_until(Path("stalled-0").exists)
+    (running,), (pending, _) = queue(name, "RUNNING"), sorted(queue(name, "PENDING"))
+    subprocess.run(["scancel", pending, running], check=True)
+    error = finish(command, status=1)
+    assert error.count("was cancelled") == 2
+    assert "sacct" not in error
+    assert [run["seed"] for run in read_csv("outputs/runs.csv")] == ["2"]
+
+
+def test_ctrl_c_cancels_the_commands_own_jobs_and_none_is_submitted_twice(name):
+    ask("stall-0", "stall-1")
+    first = sweep(name, "seed=0,1")
+    wait_until(Path("stalled-0").exists)
+    second = sweep(name, "seed=0,1")
+    assert any("Waiting for 2 runs" in line for line in second.stderr)
+    os.killpg(second.pid, signal.SIGINT)
+    finish(second, status=130)
+    assert len(queue(name)) == len(queue(name, "all")) == 2
+    os.killpg(first.pid, signal.SIGINT)
+    finish(first, status=130)
+    assert not queue(name)
+
+
+def test_the_limits_hold_across_arrays_and_a_killed_command_resumes(name, cli):
+    words = "seed=0,1,2", "launcher.max_array_size=2", "launcher.slurm_array_parallelism=1"
+    first = sweep(name, *words)
+    wait_until(lambda: queue(name))
+    wait_until(lambda: len(list(Path("outputs").glob("submitit/queued/[!.]*"))) == 2)
+    first.kill()
+    first.communicate()
+    second, loads = sweep(name, *words), []
+    wait_until(lambda: loads.append(queue(name, form="%T")) or second.poll() is not None)
+    finish(second)
+    assert max(map(len, loads)) == 2
+    assert max(load.count("RUNNING") for load in loads) == 1
+    assert len(queue(name, "all")) == 3
+    on_slurm = [run["map"] for run in read_csv("outputs/runs.csv")]
+    folder = f"--config-dir={TESTS}/commands/troubled"
+    cli(folder, "-m dataset=digits method=troubled seed=0,1,2 jobs=1 results_dir=here")
+    assert on_slurm == [run["map"] for run in read_csv("here/runs.csv")]
+
+
+def test_the_clusters_refusal_is_one_error(name):
+    assert "invalid partition" in finish(sweep(name, "launcher.slurm_partition=none"), status=2)
+
+
+def test_hydras_own_submitit_launcher(name, cli):
+    words = "-m", "dataset=digits", "seed=0,1"
+    finish(start(*words, "hydra/launcher=submitit_slurm", f"hydra.launcher.name={name}"))
+    assert len(queue(name, "all")) == len(record_files()) == 2
+    assert list(Path("outputs/sweeps").glob("*.pdf"))
+    assert "Runs to do: 0" in cli(words).err
