@@ -6,15 +6,23 @@ does not grow with the stream.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import solve_ridge, sums_by_class, sweep_bits, with_rows
+from splh_bench.hashing.algebra import (
+    share_a_class,
+    solve_ridge,
+    sums_by_class,
+    sweep_bits,
+    with_rows,
+)
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.label_sets import number_sets
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
 
 
-def _sign(values: np.ndarray) -> np.ndarray:
+def sign_with_zero(values: np.ndarray) -> np.ndarray:
     """sgn(0) = +1, also where a sum that is zero in theory has picked up rounding error."""
     return np.where(values > -1e-7, 1.0, -1.0)
 
@@ -43,6 +51,8 @@ class BSODH(OnlineHasher):
     eta_d: NonNegative = 0.2
     n_t: Count = 2000
 
+    is_extended_here: ClassVar[bool] = True
+
     def _start(self) -> None:
         super()._start()
         k = self.n_bits
@@ -56,13 +66,22 @@ class BSODH(OnlineHasher):
         return self.n_t
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
+        self._learn_groups(X, y, len(self.classes_))
+
+    def _update_multi_hot(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Each set of labels is a class, and two are similar if they share a label."""
+        known = getattr(self, "sets_", np.eye(len(self.counts_), dtype=bool))
+        self.sets_, numbers = number_sets(known, y)
+        self._learn_groups(X, numbers, len(self.sets_))
+
+    def _learn_groups(self, X: np.ndarray, y: np.ndarray, n_groups: int) -> None:
         is_first_chunk = not self.counts_.size
         self.counts_, self.code_sums_, self.first_codes_ = (
-            with_rows(array, len(self.classes_))
+            with_rows(array, n_groups)
             for array in (self.counts_, self.code_sums_, self.first_codes_)
         )
         scores = X @ self.W_
-        B = _sign(scores) if is_first_chunk else self._new_codes(scores, y)
+        B = sign_with_zero(scores) if is_first_chunk else self._new_codes(scores, y)
         self._store(B, y)
         if not is_first_chunk and len(X) < self.n_t:
             # W forgets earlier chunks, so a short last one is filled up from the one before.
@@ -74,18 +93,19 @@ class BSODH(OnlineHasher):
 
     def _times_similarity(self, sums: np.ndarray) -> np.ndarray:
         """For each class, its row of S times the codes whose sums by class are given."""
-        return self.n_bits * (self.eta_s * sums - self.eta_d * (sums.sum(axis=0) - sums))
+        near = share_a_class(self.sets_, self.sets_) @ sums if self._has_seen_multi_hot else sums
+        return self.n_bits * (self.eta_s * near - self.eta_d * (sums.sum(axis=0) - near))
 
     def _new_codes(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Bₛ: from its class's first stored code, one sweep on P = k·S·Bₑ + XW."""
-        B = np.where(self.counts_[y, None] > 0, self.first_codes_[y], _sign(scores))
+        B = np.where(self.counts_[y, None] > 0, self.first_codes_[y], sign_with_zero(scores))
         P = self.n_bits * self._times_similarity(self.code_sums_)[y] + scores
         return sweep_bits(B, P, self.code_gram_)
 
     def _store(self, B: np.ndarray, y: np.ndarray) -> None:
         """Bₑ = sgn(SᵀBₛ), which is one code for each class; then Bₛ joins it."""
         new_sums = sums_by_class(B, y, len(self.counts_))
-        codes = _sign(self._times_similarity(new_sums))
+        codes = sign_with_zero(self._times_similarity(new_sums))
         old_sums = self.counts_[:, None] * codes
         self.code_sums_ = old_sums + new_sums
         self.code_gram_ = codes.T @ old_sums + B.T @ B

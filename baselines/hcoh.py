@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class HCOH(OnlineHasher):
     n_t: Count = 1
     eta: Positive = 0.2
 
+    is_extended_here: ClassVar[bool] = True
+
     def _start(self) -> None:
         super()._start()
         self.codewords_ = np.empty((0, self.n_bits), dtype=self.dtype_)
@@ -42,7 +45,15 @@ class HCOH(OnlineHasher):
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         self.codewords_ = add_hadamard_codewords(self.codewords_, len(self.classes_), self.rng_)
-        targets = self.codewords_[y]
+        self._regress(X, self.codewords_[y])
+
+    def _update_multi_hot(self, X: np.ndarray, y: np.ndarray) -> None:
+        """The target is the mean of the sample's codewords."""
+        self.codewords_ = add_hadamard_codewords(self.codewords_, len(self.classes_), self.rng_)
+        X, L = X[y.any(axis=1)], y[y.any(axis=1)].astype(self.dtype_)
+        self._regress(X, L @ self.codewords_[: L.shape[1]] / L.sum(axis=1, keepdims=True))
+
+    def _regress(self, X: np.ndarray, targets: np.ndarray) -> None:
         if self.n_t == 1:
             step_through(self.W_, X, targets, _regression_steps, self.eta)
             return

@@ -13,6 +13,7 @@ class LSH(OnlineHasher):
     """The signs of Gaussian projections."""
 
     supervised: ClassVar[bool] = False
+    learns: ClassVar[bool] = False
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         """The projection is drawn at the start and never changes."""

@@ -10,11 +10,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.compiled import kernel
 from splh_bench.hashing.algebra import share_a_class, with_rows
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
+from splh_bench.metrics.information import mutual_information, neighbours_of
 
 _TRIGGER_INTERVAL = 100
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -53,12 +54,22 @@ class OSH(OnlineHasher):
     boosting: bool = False
     one_codeword: bool = False
 
+    is_extended_here: ClassVar[bool] = True
+
     def _start(self) -> None:
         super()._start()
         self.codewords_ = np.empty((0, self.n_bits), dtype=self.dtype_)
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         self.codewords_ = add_random_codewords(self.codewords_, len(self.classes_), self.rng_)
-        targets = self.codewords_[np.zeros_like(y) if self.one_codeword else y]
+        self._fit(X, self.codewords_[np.zeros_like(y) if self.one_codeword else y])
+
+    def _update_multi_hot(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Each bit follows the majority of the sample's codewords, and a tie moves nothing."""
+        self.codewords_ = add_random_codewords(self.codewords_, len(self.classes_), self.rng_)
+        words = self.codewords_[np.arange(y.shape[1]) * (not self.one_codeword)]
+        self._fit(X, np.sign(y.astype(self.dtype_) @ words))
+
+    def _fit(self, X: np.ndarray, targets: np.ndarray) -> None:
         rule = _boosting_steps if self.boosting else _hinge_steps
         step_through(self.W_, X, targets, rule, self.eta)

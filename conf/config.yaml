@@ -17,6 +17,8 @@ anchors: null  # N gives any method Gaussian features on N anchors; 0 takes a me
 fold: 0  # for a split that has folds, such as unseen
 ties: stable  # or average
 no_hit: drop  # or zero
+database_codes: rehashed  # or frozen, or own
+updates: null  # when the database is encoded anew: every N samples, trigger or never
 
 train: true  # false redraws from records, without data or training
 curve: null  # score every checkpoint; by default a single run does, and a sweep does not
@@ -25,6 +27,7 @@ data_dir: ${oc.env:SPLH_DATA_DIR,data}
 results_dir: outputs
 cache_dir: ${oc.env:SPLH_CACHE_DIR,null}  # null is the user's cache folder
 reuse: null  # another results folder, whose records are read but never written
+save: []  # any of split, codes and model
 
 hydra:
   run:

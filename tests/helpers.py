@@ -62,10 +62,10 @@ def load(path, **options):
         return load_dataset(config, Folders(Path("data"), Path("cache")), in_use)
 
 
-def rows_of(labels, seed=0, split=None, is_query=None, **protocol):
+def rows_of(labels, seed=0, split=None, sides=None, **protocol):
     """The rows of a split, under the protocol of `digits` unless told otherwise."""
     usual = Protocol(20, 1500, 250, None, False, "test", 0, "stable", "drop")
-    return draw_rows(split or Split(), labels, is_query, replace(usual, **protocol), seed)
+    return draw_rows(split or Split(), labels, sides, replace(usual, **protocol), seed)
 
 
 def write(files):

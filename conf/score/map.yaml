@@ -1,3 +1,4 @@
 _target_: splh_bench.metrics.standard.MeanAveragePrecision
 label: mAP
 always: true
+at: k  # as in score=map@1000

@@ -57,7 +57,7 @@ def test_split_layouts_are_pooled_and_remember_their_queries(form, names):
     parts = X[:48], Y[:48, None] + 1.0, X[48:], Y[48:, None] + 1.0
     data = load(save(dict(zip(names.split(), parts, strict=True)), form))
     assert_is_the_sample(data)
-    assert_array_equal(data.array("is_query"), np.arange(60) >= 48)
+    assert_array_equal(data.array("sides") == 2, np.arange(60) >= 48)
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -141,7 +141,7 @@ def with_value(value):
         ({"X": X, "y": 0 * Y}, "all its items have one label"),
         ({"X": X, "y": np.r_[np.nan, Y[1:]]}, "row 0 holds nan"),
         ({"X": X * 1j, "y": Y}, "real numbers"),
-        ({"X": X}, "last column must then be the labels"),
+        ({"X": X}, "column '6' must then be the labels"),
         ({"I_tr": X, "L_tr": Y, "I_te": X[:, 1:], "L_te": Y}, "two parts differ"),
     ],
 )

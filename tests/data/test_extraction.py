@@ -17,6 +17,8 @@ from sklearn.datasets import load_sample_images
 from sklearn.decomposition import PCA
 
 from splh_bench.data import images
+from splh_bench.data.images import open_images
+from splh_bench.errors import InputError
 from tests.helpers import TESTS, load
 from tests.images import thumbnail
 
@@ -141,3 +143,31 @@ def test_vgg16_gives_what_torchvisions_own_definition_does(cli, monkeypatch):
     expected = theirs(torch.stack(batch)).detach().numpy()
     assert_allclose(stored("features"), expected, atol=1e-4)
     assert 0.999 < stored("least_cosine_to_float32", "reduced.h5") < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "scale"),
+    [
+        ("a.pgm", 257),
+        ("a.png", 257),
+        ("a.tiff", 1 / 255),
+        ("a.jfif", 1),
+        ("a.jp2", 1),
+        ("a.avif", 1),
+    ],
+)
+def test_an_image_keeps_its_grey_in_any_depth_and_format(name, scale, capsys):
+    Path("set/grey").mkdir(parents=True)
+    kind = {257: np.uint16, 1: np.uint8}.get(scale, np.float32)
+    Image.fromarray(np.full((8, 8), 100 * scale).astype(kind)).save(f"set/grey/{name}")
+    Path("set/grey/notes.doc").touch()
+    found = open_images("set", None)
+    assert np.abs(np.asarray(found.read(0), dtype=int) - 100).max() <= 2
+    assert "notes.doc" in capsys.readouterr().err
+
+
+def test_floats_of_unknown_range_are_refused():
+    Path("set/grey").mkdir(parents=True)
+    Image.fromarray(np.full((8, 8), 900, np.float32)).save("set/grey/a.tiff")
+    with pytest.raises(InputError, match="nothing says which is white"):
+        open_images("set", None).read(0)

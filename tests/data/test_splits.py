@@ -52,7 +52,9 @@ def test_classes_arrive_one_after_another():
 
 
 def test_a_files_own_queries_are_kept():
-    assert sorted(split(is_query=np.arange(2000) < 50, own_split=True).queries) == list(range(50))
+    assert sorted(split(sides=1 + (np.arange(2000) < 50), own_split=True).queries) == list(
+        range(50)
+    )
 
 
 def test_rows_get_unit_length_and_the_mean_stays_zero():

@@ -98,7 +98,7 @@ def test_the_column_taken_for_the_labels_is_named(cli):
 def test_a_split_column_names_the_queries():
     data = read(FRAME.assign(split=["query"] * 3 + ["Train"] * 9).to_csv(index=False))
     assert_is_the_sample(data)
-    assert_array_equal(data.array("is_query"), np.arange(12) < 3)
+    assert_array_equal(data.array("sides") == 2, np.arange(12) < 3)
 
 
 @pytest.mark.parametrize(

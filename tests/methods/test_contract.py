@@ -12,7 +12,13 @@ from splh_bench.commands.loading import method_spec
 from splh_bench.errors import DivergenceError, InputError
 from tests.helpers import ROOT, clusters
 
-METHODS = sorted(path.stem for path in (ROOT / "conf" / "method").glob("*.yaml"))
+METHODS = sorted({path.stem for path in (ROOT / "conf" / "method").glob("*.yaml")} - {"imported"})
+# The contract needs a few chunks, which take long at full size.
+SMALL = {
+    "sdoh": {"n_t": 100, "tol": 0.02},
+    "sdoh_hc": {"n_t": 250, "n_anchors": 50},
+    "sdh": {"n_anchors": 50},
+}
 
 
 def build(name, anchors=None, **parameters):
@@ -23,7 +29,8 @@ def build(name, anchors=None, **parameters):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_keeps_the_contract(name):
-    check_method(build(name, anchors=100 if name == "anchor_ridge" else None))
+    anchors = 100 if name == "anchor_ridge" else None
+    check_method(build(name, anchors, **SMALL.get(name, {})))
 
 
 @pytest.mark.parametrize("name", ["splh", "hcoh", "sketchhash_released", "okh", "hmoh"])

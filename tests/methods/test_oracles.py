@@ -15,10 +15,10 @@ from splh_bench.baselines.classifier import Classifier
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.lsh import LSH
-from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.baselines.okh import OKH
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.codewords import separated_codewords
+from splh_bench.metrics.information import mutual_information, neighbours_of
 from tests.helpers import clusters, started
 from tests.oracles.pairs import METHODS, oracle_codes, oracle_for
 

@@ -24,7 +24,7 @@ FRAME = pd.DataFrame(X, columns=list("abcd"))
 @pytest.mark.parametrize("name", [*METHODS, "anchored"])
 def test_scikit_learns_own_checks(name):
     method = build("hcoh", anchors=10) if name == "anchored" else build(name)
-    if name.startswith("sketchhash"):  # it has no more bits than features, and the checks have few
+    if name.startswith(("sketchhash", "itq", "ohweu")):  # no more bits than the checks' features
         method.set_params(n_bits=1)
     diverges = {"check_fit_idempotent": "its features are near 100, and exp(−wᵀx) overflows"}
     excused = diverges if name == "osh_released" else {}

@@ -9,10 +9,10 @@ from splh_bench.baselines.bsodh import BSODH
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.mihash import MIHash
-from splh_bench.baselines.mihash_trigger import mutual_information, neighbours_of
 from splh_bench.baselines.osh import OSH
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
+from splh_bench.metrics.information import mutual_information, neighbours_of
 from tests.helpers import started, vector
 from tests.oracles import baselines as oracle
 

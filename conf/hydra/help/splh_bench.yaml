@@ -11,6 +11,7 @@ template: |
     splh-bench tune dataset=mnist method.eta=1,2,4             best parameters, on a validation split
     splh-bench datasets                                        what is at hand, what would be fetched
     splh-bench score codes.mat                                 score codes that were made elsewhere
+    splh-bench export dataset=mnist                            features and splits, to encode elsewhere
     splh-bench extract images/ features.h5                     features from images
 
   This is a Hydra application. --config-dir adds a folder with your own methods and configs,

@@ -35,7 +35,7 @@ _EXTRAS = {
 
 def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
     """What `@hydra.main` does, but with our loader, and with errors left to the caller."""
-    command = arguments[0] if arguments[0] in ("tune", "datasets") else ""
+    command = arguments[0] if arguments[0] in ("tune", "datasets", "export") else ""
     # From Python 3.14 on, argparse refuses a help text that Hydra only makes when it is shown.
     with mock.patch.object(argparse.ArgumentParser, "_check_help", create=True):
         parser = get_args_parser()
@@ -115,7 +115,7 @@ def _checked_words(config: Config, typed: list[str]) -> list[str]:
 
 def _check_option(config: Config, word: str) -> None:
     group, value = parse(word).key_or_group, parse(word).value()
-    if not config.files.is_group(group) or group == "hydra":
+    if not config.files.is_group(group) or group in ("hydra", "score"):
         return
     for name in value if isinstance(value, list) else filter(None, [value]):
         if name not in config.names(group) and not (group == "dataset" and is_a_path(str(name))):
@@ -159,7 +159,11 @@ class Loader(ConfigLoaderImpl):
         if validate_sweep_overrides:
             self.validate_sweep_overrides_legal(list(map(parse, overrides)), run_mode, from_shell)
         choices = self._config.with_file(self._config.choices(fixed))
-        words = [self._forced(word, choices) for word in fixed if not word.startswith("dataset=")]
+        words = [
+            self._forced(word, choices)
+            for word in fixed
+            if not word.startswith(("dataset=", "score="))
+        ]
         words += [f"dataset={choices['dataset']}"] if "dataset" in choices else []
         job = super().load_configuration(config_name, words, run_mode, from_shell)
         job.hydra.overrides.task = [w for w in overrides if not parse(w).is_hydra_override()]
@@ -174,7 +178,7 @@ class Loader(ConfigLoaderImpl):
             if "${dataset.checkpoint_every}" in repr(job.method):  # the data's size may decide it
                 job.dataset.setdefault("checkpoint_every", None)
             if names := chosen_scores(choices):
-                job.score = {name: config.keys("score", name) for name in names}
+                job.score = {name: config.score(name) for name in names}
 
     def _forced(self, word: str, choices: Choices) -> str:
         group, _, key = word.partition("=")[0].partition(".")

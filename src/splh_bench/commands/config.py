@@ -20,14 +20,13 @@ from splh_bench.commands.repository import Repository, in_one_line
 from splh_bench.commands.schema import (
     DELETED,
     GROUPS,
-    SIZES,
     ChosenDataset,
     ExperimentConfig,
     RunConfig,
     Settings,
     is_common,
 )
-from splh_bench.data.description import KINDS, SOURCES, SUFFIXES, DatasetConfig
+from splh_bench.data.description import KINDS, SIZES, SOURCES, SUFFIXES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable
 from splh_bench.runs.command import escaped, words_of
@@ -77,7 +76,7 @@ class Config:
     def adds_a_preset(self, word: str) -> bool:
         override = overrides.parse(word)
         if (group := override.key_or_group) in GROUPS and not override.package:
-            return self.files.is_preset(group, override.value())
+            return group != "score" and self.files.is_preset(group, override.value())
         return self.files.is_group(group)
 
     def check_keys(self, keys: Iterable[str], variables: Iterable[str] = ()) -> None:
@@ -144,9 +143,9 @@ class Config:
         name, keys = choices["dataset"], self.section("dataset", choices)
         config = ChosenDataset(**vars(_typed(DatasetConfig, keys, "dataset.")), yaml_name=name)
         self._check_dataset(config)
-        config.path = config.path and str(Path(config.path).expanduser())
+        config.path = config.path and self._found(config.path, name, "dataset.path" in choices)
         config.named_after_file = name == "file" and not config.name and bool(config.path)
-        own_name = Path(str(config.path)).name if config.named_after_file else name
+        own_name = _name_of(Path(str(config.path))) if config.named_after_file else name
         config.name = printable(config.name or own_name)
         if "dataset.label" in choices:
             config.qualifier = ""
@@ -155,6 +154,13 @@ class Config:
         keys["path"] = config.path and os.path.relpath(config.path)  # records name no home folder
         config.words = words_of({"dataset": name} | {f"dataset.{key}": keys[key] for key in chosen})
         return config
+
+    def _found(self, path: str, dataset: str, is_typed: bool) -> str:
+        """A YAML file's relative path may also start from that file's folder."""
+        here = Path(path).expanduser()
+        files = [folder / "dataset" / f"{dataset}.yaml" for folder in self.files.folders]
+        beside = [file.parent / here for file in files if file.exists() and not is_typed]
+        return str(next((place for place in (here, *beside) if place.exists()), here))
 
     def with_file(self, choices: Choices) -> Choices:
         """`dataset=PATH` is short for `dataset=file dataset.path=PATH`."""
@@ -178,8 +184,12 @@ class Config:
             raise InputError("dataset=file needs dataset.path=YOUR_FILE")
         if config.path and config.source in ("digits", "synthetic"):
             raise InputError(f"dataset={name} reads no file: use dataset=file with dataset.path")
+        if config.source == "mnist" and config.path and Path(config.path).is_dir():
+            raise InputError(
+                "dataset=mnist is MNIST itself: for a folder like it, use dataset=file"
+            )
         applies = {
-            **dict.fromkeys(("features", "labels", "samples_in"), reads_a_file),
+            **dict.fromkeys(("features", "labels", "samples_in", "ignore", "tags"), reads_a_file),
             "n_classes": config.source == "synthetic",
             "shape": config.source == "synthetic" or config.kind != "own" or config.url,
             "url": reads_a_file or config.source == "mnist",
@@ -188,6 +198,22 @@ class Config:
         for key, has_effect in applies.items():
             if getattr(config, key) is not None and not has_effect:
                 raise InputError(f"dataset.{key} has no effect on dataset={name}")
+
+    def score(self, name: str) -> Choices:
+        """`NAME@N` is NAME with N for the parameter that its file names under `at`."""
+        file, at, number = name.partition("@")
+        keys = self.section("score", {"score": file})
+        parameter = keys.pop("at", None)
+        if at and not parameter:
+            raise InputError(f"score={name}: {file} takes no number after @")
+        if at and not (number.isdecimal() and int(number) >= (parameter == "k")):
+            raise InputError(f"score={name}: its {parameter} must be a whole number above 0")
+        if at:
+            keys[parameter], keys["always"] = int(number), False
+        if parameter and keys.get(parameter) is not None:
+            label = str(keys.get("label", file))
+            keys["label"] = f"{label}{'' if '@' in label else '@'}{keys[parameter]:,}"
+        return keys
 
     def section(
         self, group: str, choices: Choices, dataset: ChosenDataset | None = None
@@ -264,8 +290,12 @@ class Config:
         return yaml.safe_load((files("splh_bench.conf") / "styles.yaml").read_text("utf-8"))
 
 
+def _name_of(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else path.name
+
+
 def is_a_path(name: str) -> bool:
-    return Path(name).suffix.lower() in SUFFIXES or Path(name).is_file()
+    return Path(name).suffix.lower() in SUFFIXES or Path(name).exists()
 
 
 def under(prefix: str, choices: Choices) -> Choices:

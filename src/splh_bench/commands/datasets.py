@@ -8,9 +8,9 @@ from pathlib import Path
 
 from splh_bench.commands.advice import runnable
 from splh_bench.commands.config import Config
-from splh_bench.commands.schema import SIZES, ChosenDataset
+from splh_bench.commands.schema import ChosenDataset
 from splh_bench.data.cache import load_dataset
-from splh_bench.data.description import DatasetInfo, Folders, describe
+from splh_bench.data.description import SIZES, DatasetInfo, Folders, describe
 from splh_bench.data.sources import is_present
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import MissingDataError

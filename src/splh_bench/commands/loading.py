@@ -64,8 +64,8 @@ def score_specs(config: Config, chosen: list[str]) -> tuple[PluginSpec, ...]:
     always = [name for name in config.names("score") if config.keys("score", name).get("always")]
     specs = []
     for name in dict.fromkeys([*chosen, *always]):
-        keys = config.section("score", {"score": name})
-        if name in RESERVED_COLUMNS or not re.fullmatch(r"\w+", name):
+        keys = config.score(name)
+        if name in RESERVED_COLUMNS or not re.fullmatch(r"\w+(@\d+)?", name):
             raise InputError(
                 f"score/{name}.yaml: its name must be a new column's, in letters, digits and _"
             )

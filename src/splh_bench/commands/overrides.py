@@ -20,7 +20,8 @@ from splh_bench.runs.command import escaped, quoted
 
 # These are taken as typed: Hydra's grammar refuses many characters that paths and names have.
 _AS_TYPED = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",
-             "dataset.name", "dataset.label", "dataset.features", "dataset.labels")  # fmt: skip
+             "dataset.name", "dataset.label", "dataset.features", "dataset.labels",
+             "dataset.ignore", "method.path")  # fmt: skip
 
 
 def for_hydra(word: str, variables: set[str]) -> str:
@@ -29,7 +30,9 @@ def for_hydra(word: str, variables: set[str]) -> str:
     key = prefixed.lstrip("+")
     if key in ("score", "experiment"):  # none is chosen yet, so adding one is choosing it
         prefixed, word = key, word.lstrip("+")
-    if key == "score" and re.fullmatch(r"\w+(,\w+)+", text):
+    if (key == "score" and re.fullmatch(r"[\w@]+(,[\w@]+)+", text)) or (
+        key == "save" and text[:1] not in "[$"
+    ):
         return f"{prefixed}=[{text}]"
     if key not in (*_AS_TYPED, "dataset") or not equals or text == "null":
         return word

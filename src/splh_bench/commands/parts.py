@@ -9,7 +9,10 @@ from splh_bench.commands.schema import DELETED, ChosenDataset, Grid
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.paper import SHORT_NAMES
+from splh_bench.report.curves import precision_recall
+from splh_bench.report.figure import Figure
 from splh_bench.report.results import Results
+from splh_bench.report.table import Table
 from splh_bench.runs.command import command_line
 from splh_bench.runs.outcomes import Request
 
@@ -24,13 +27,19 @@ class Part:
     def __init__(self, workspace: Workspace, name: str, chosen: Grid) -> None:
         self.name, self.experiment = name, workspace.config.experiment(name)
         self._workspace, self._chosen = workspace, chosen
-        self.draw = self._drawer()
+        self._draw = self._drawer()
         self._scores = score_specs(
-            workspace.config, workspace.chosen_scores + self.experiment.scores
+            workspace.config,
+            [*workspace.chosen_scores, *workspace.chosen_curves, *self.experiment.scores],
         )
         self.requests: list[Request] = []
         self.missing: dict[str, str] = {}
         """Why each dataset that is not at hand is not, by its label."""
+
+    def draw(self, results: Results) -> list[Table | Figure]:
+        """The experiment's own outputs, and the curves that the user asked for."""
+        own = self._draw(results)
+        return [*([own] if isinstance(own, Table | Figure) else own), *precision_recall(results)]
 
     def _drawer(self) -> Callable[[Results], Any]:
         draw, file = str(self.experiment.draw), f"experiment/{self.name}"

@@ -49,10 +49,13 @@ def _spec(workspace: Workspace, choices: Choices, run: RunConfig) -> RunSpec:
         raise InputError(f"split={split.name} has folds 0 to {n_folds - 1}, not {run.fold}")
     fold = run.fold if n_folds > 1 else 0
     info = workspace.datasets.describe(dataset)
-    protocol = choose_protocol(dataset, info, split.name, fold, run.ties, run.no_hit)
+    rules = {name: getattr(run, name) for name in ("ties", "no_hit", "database_codes", "updates")}
+    protocol = choose_protocol(dataset, info, split=split.name, fold=fold, **rules)
     in_effect = replace(dataset, kind=info.kind, checkpoint_every=protocol.checkpoint_every)
     method = method_spec(config, in_effect, choices, run.anchors)
-    return RunSpec(info, protocol, split, method, run.bits, run.seed)
+    spec = RunSpec(info, protocol, split, method, run.bits, run.seed)
+    label = f"{method.label} ({', '.join(marks)})" if (marks := spec.marks()) else method.label
+    return replace(spec, method=replace(method, label=label))
 
 
 def _checked(run: RunConfig) -> RunConfig:
@@ -68,6 +71,8 @@ def check_effect(chosen: Grid, specs: list[RunSpec]) -> None:
     """Refuse a choice that none of a command's runs would follow."""
     if any(chosen.get("fold", [])) and not any(spec.protocol.fold for spec in specs):
         raise InputError("fold has no effect here: it needs a split with folds, as split=unseen is")
+    if "dataset.queries_per_class" in chosen and all(spec.protocol.queries for spec in specs):
+        raise InputError("dataset.queries_per_class has no effect beside dataset.queries")
     keep_own = (spec.protocol.own_split and spec.split.name == "test" for spec in specs)
     if "dataset.queries_per_class" in chosen and all(keep_own):
         raise InputError("dataset.queries_per_class has no effect with dataset.own_split=true")

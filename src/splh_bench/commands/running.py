@@ -14,7 +14,7 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.commands import datasets, experiments, launching, overrides, sweeps
+from splh_bench.commands import datasets, experiments, exporting, launching, overrides, sweeps
 from splh_bench.commands.config import Choices, Config
 from splh_bench.commands.overrides import key_of, parse
 from splh_bench.commands.schema import GROUPS, Grid, is_common
@@ -39,7 +39,7 @@ def run(
         raise InputError(f"{command} takes no experiment")
     if several := [k for k in map(key_of, swept) if is_common(k) and k != "experiment"]:
         raise InputError(f"{several[0]} takes one value")
-    is_sweep = multirun and not names and command != "datasets"
+    is_sweep = multirun and not names and command not in ("datasets", "export")
     cfg.hydra.mode = RunMode.MULTIRUN if is_sweep else RunMode.RUN
     HydraConfig.instance().set_config(cfg)
     OmegaConf.set_readonly(cfg.hydra, False)
@@ -61,6 +61,9 @@ def run(
             if grid:
                 raise InputError(f"datasets lists them all, so {next(iter(grid))} has no effect")
             datasets.list_datasets(config, workspace.datasets.folders)
+            return 0
+        if command == "export":
+            exporting.export(workspace, grid)
             return 0
         if not (is_sweep or names) and (several := [k for k in grid if len(grid[k]) > 1]):
             raise InputError(f"{several[0]} has several values: add -m to sweep over them")

@@ -10,8 +10,6 @@ from splh_bench.data.description import DatasetConfig, Folders
 from splh_bench.errors import InputError
 
 GROUPS = ("dataset", "method", "split", "score", "launcher", "experiment")
-SIZES = ("queries_per_class", "stream", "checkpoint_every", "top_k")
-"""The dataset's keys that belong to the protocol, and say nothing about the data."""
 MAX_RUNS = 100_000
 
 DELETED: Any = ...
@@ -31,6 +29,8 @@ class RunConfig:
     fold: int
     ties: str
     no_hit: str
+    database_codes: str
+    updates: Any
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Settings:
     results_dir: str
     cache_dir: str | None
     reuse: str | None
+    save: list[str]
 
     @property
     def folders(self) -> Folders:

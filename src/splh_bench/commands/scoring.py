@@ -1,123 +1,131 @@
-"""`splh-bench score`: codes made elsewhere, under every convention side by side."""
+"""`splh-bench score`: codes made elsewhere, by any scores, alone or side by side."""
 
 import argparse
-import itertools
+import re
+import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from splh_bench.data.description import DatasetConfig
-from splh_bench.data.reading import open_samples
+from splh_bench.commands.code_files import CodeSet, read_code_sets
+from splh_bench.commands.config import Config
+from splh_bench.commands.loading import score_specs
+from splh_bench.commands.repository import Repository
 from splh_bench.errors import InputError
-from splh_bench.labels import number_classes
-from splh_bench.metrics.codes import as_bits
-from splh_bench.metrics.evaluation import NoHit, Ties, evaluate
-from splh_bench.report.table import Cell, Table, number
+from splh_bench.files import check_writable
+from splh_bench.metrics.evaluation import score
+from splh_bench.metrics.score import Retrieval
+from splh_bench.report.code_outputs import Scored, code_figures, comparison, conventions
+from splh_bench.report.outputs import print_outputs, write_all
 from splh_bench.report.table_formats import as_text
+from splh_bench.runs.cautions import cautions_about_codes
+from splh_bench.runs.spec import PluginSpec
+from splh_bench.runs.streaming import measure
 
-_TIES: tuple[Ties, ...] = ("stable", "average")
-_NO_HIT: tuple[NoHit, ...] = ("drop", "zero")
+_CURVES = ["pr_radius", "pr_rank"]
+_OPTIONS = {"features": "--codes", "labels": "--labels", "samples_in": "--samples-in",
+            "ignore": "--ignore", "tags": "--tags", "neighbours": "--neighbours"}  # fmt: skip
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("splh-bench score", description="Score binary codes.")
+    add = parser.add_argument_group("what to read").add_argument
+    add(
+        "files",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="codes and labels: a file, a folder, or one array a file",
+    )
+    add("--queries", type=int, metavar="N", help="take the first N rows as the queries")
+    add("--within", action="store_true", help="search all rows among themselves")
+    add("--codes", metavar="DATABASE+QUERIES", help="the codes' variables or columns")
+    add("--labels", metavar="DATABASE+QUERIES", help="the labels' variables or columns, or none")
+    add("--ignore", metavar="COLUMNS", help="columns to leave out")
+    add("--tags", metavar="SEPARATOR", help="of tag lists: comma, semicolon, bar, space or none")
+    add("--samples-in", choices=("rows", "columns"), help="for square matrices")
+    add("--threshold", type=float, metavar="T", help="set a bit where a real value is above T")
+    add("--neighbours", type=int, metavar="N", help="the N nearest by --features are relevant")
+    add("--features", type=Path, metavar="FILE", help="the same items' features, in the same order")
+    add = parser.add_argument_group("what to give").add_argument
+    add("--top-k", type=int, nargs="+", metavar="K", help="of mAP, beside all items; default: 1000")
+    add("--score", metavar="NAME,…", help="such as map@100,ndcg@10,recall_h@2,pr_rank")
+    add("--ties", choices=("stable", "average"), help="default: stable")
+    add("--no-hit", choices=("drop", "zero"), help="default: drop")
+    add("--results-dir", type=Path, metavar="FOLDER", help="write the tables and figures there")
+    add("--config-dir", "-cd", type=Path, metavar="FOLDER", help="a folder with your own scores")
+    return parser
 
 
 def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        "splh-bench score", description="Score binary codes under every convention."
-    )
-    parser.add_argument(
-        "file", type=Path, help="codes and labels, in any format that dataset=file takes"
-    )
-    parser.add_argument(
-        "--top-k", type=int, nargs="+", default=[1000], metavar="K", help="default: 1000"
-    )
-    parser.add_argument(
-        "--queries", type=int, metavar="N", help="take the first N rows as the queries"
-    )
-    parser.add_argument(
-        "--codes", metavar="DATABASE+QUERIES", help="the codes' variables or columns"
-    )
-    parser.add_argument(
-        "--labels", metavar="DATABASE+QUERIES", help="the labels' variables or columns"
-    )
-    parser.add_argument("--samples-in", choices=("rows", "columns"), help="for square matrices")
-    options = parser.parse_args(arguments)
-    config = DatasetConfig(
-        features=options.codes, labels=options.labels, samples_in=options.samples_in
-    )
+    options = _parser().parse_intermixed_args(arguments)
+    if min(options.top_k or [1]) < 1:
+        raise InputError(f"--top-k must be 1 or more, not {min(options.top_k)}")
+    config = Config(Repository(options.config_dir, None, "config", []))
+    chosen = options.score.split(",") if options.score else []
+    curves = [s.name for s in score_specs(config, chosen) if s.create().is_curve]
+    if folder := options.results_dir or (curves and Path("outputs")):
+        check_writable(folder)
     try:
-        print(as_text(score_file(options.file, config, options.top_k, options.queries)))
+        sets = read_code_sets(options)
     except InputError as error:
-        raise InputError(_with_score_options(str(error))) from error
+        raise InputError(_with_own_options(str(error))) from error
+    rules = _rules(sets, options)
+    top_ks = options.top_k or [rules["top_k"] or 1000]
+    usual = ["map", *(f"map@{k}" for k in options.top_k or []), "precision_h2"]
+    usual += [f"precision@{k}" for k in (1, 10, 100) if k <= min(s.task.n_items for s in sets)]
+    names = [name for name in chosen if name not in curves] or usual
+    names += curves or (_CURVES if folder else [])
+    if chosen and options.top_k:
+        names += [f"map@{k}" for k in options.top_k]
+    specs = score_specs(config, names)
+    scored = [_scored(one, specs, rules) for one in sets]
+    shown = list(specs[: len(dict.fromkeys(names))])
+    tables = [comparison(scored, shown, **rules)]
+    if len(sets) == 1:
+        tables.insert(0, conventions(scored[0], _by_convention(sets[0], top_ks)))
+    if not folder:
+        print(*map(as_text, tables), sep="\n\n")
+        return 0
+    print_outputs(write_all([*tables, *code_figures(scored, shown)], folder))
     return 0
 
 
-def _with_score_options(advice: str) -> str:
+def _rules(sets: list[CodeSet], options: argparse.Namespace) -> dict[str, Any]:
+    """Those that were typed; else those of the runs that saved the codes; else the defaults."""
+    rules = {}
+    for name, usual in {"top_k": None, "ties": "stable", "no_hit": "drop"}.items():
+        typed = None if name == "top_k" else getattr(options, name)
+        saved = {one.saved[name] for one in sets if one.saved}
+        rules[name] = typed or (saved.pop() if len(saved) == 1 else usual)
+        if saved and not typed:
+            print(f"The files' runs differ in {name}; all get {rules[name]}.", file=sys.stderr)
+    return rules
+
+
+def _scored(one: CodeSet, specs: tuple[PluginSpec, ...], rules: dict[str, Any]) -> Scored:
+    task = replace(one.task, top_k=rules["top_k"])
+    retrieval = Retrieval(task, rules["ties"], rules["no_hit"])
+    values = measure({spec.name: spec.create() for spec in specs}, retrieval, {}, is_last=True)
+    cautions = [*cautions_about_codes(task)]
+    sizes = len(task.queries), len(task.database), task.n_bits
+    return Scored(one.name, *sizes, values, one.notes, cautions, one.ground_truth)
+
+
+def _by_convention(one: CodeSet, top_ks: list[int]) -> dict[tuple[int | None, str], list[float]]:
+    rows = {}
+    for top_k in (None, *top_ks):
+        for ties in ("stable", "average"):
+            task = replace(one.task, top_k=top_k)
+            kept, zeroed = score(task, ties, "drop"), score(task, ties, "zero")
+            values = kept.precision_h2, kept.empty_h2, kept.precision_at_k[1]
+            rows[top_k, ties] = [kept.map, zeroed.map, *values]
+    return rows
+
+
+def _with_own_options(advice: str) -> str:
     """The file readers advise in config keys, which `score` does not take."""
-    options = {"features": "--codes", "labels": "--labels", "samples_in": "--samples-in"}
-    for key, option in options.items():
+    advice = re.sub(r"binarise real values first \(codes > (.*?)\)", r"add --threshold \1", advice)
+    for key, option in _OPTIONS.items():
         advice = advice.replace(f"dataset.{key}=", f"{option} ")
     return advice
-
-
-def score_file(
-    path: Path, config: DatasetConfig, top_ks: list[int], n_queries: int | None
-) -> Table:
-    """The database keeps the file's order, on which stable ties depend."""
-    with open_samples(path, config) as samples:
-        codes = np.concatenate([as_bits(block, "the codes") for block in samples.blocks()])
-        is_query = samples.is_query if n_queries is None else np.arange(len(codes)) < n_queries
-        if is_query is None or is_query.all() or not is_query.any():
-            raise InputError(
-                "it does not say which rows are queries. Save query_codes, query_labels,"
-                " database_codes and database_labels, or pass --queries N for its first N rows"
-            )
-        labels = number_classes(samples.labels)
-    task = codes[is_query], codes[~is_query], labels[is_query], labels[~is_query]
-    rows = []
-    for top_k, ties in itertools.product([None, *top_ks], _TIES):
-        dropped, zeroed = (evaluate(*task, top_k=top_k, ties=ties, no_hit=rule) for rule in _NO_HIT)
-        values = (
-            dropped.map,
-            zeroed.map,
-            dropped.precision_h2,
-            dropped.empty_h2,
-            dropped.precision_at_k[1],
-        )
-        rows.append(
-            [
-                Cell(f"{top_k:,}" if top_k else "all"),
-                Cell(ties),
-                *(number(value, ".4f") for value in values),
-            ]
-        )
-    return Table(
-        f"{path.name}: {len(task[0]):,} queries, {len(task[1]):,} items, {codes.shape[1]} bits",
-        [
-            ("", "top K"),
-            ("", "ties"),
-            *(("mAP", f"no_hit={rule}") for rule in _NO_HIT),
-            ("", "Precision@H2"),
-            ("", "empty balls"),
-            ("", "Precision@1"),
-        ],
-        rows,
-        notes=[
-            "ties=stable ranks equally distant items in the file's order; ties=average takes the"
-            " expectation over all orders. no_hit=drop leaves out queries with no relevant item in"
-            " the top K; no_hit=zero counts them as 0. The paper uses stable and drop.",
-            *_warn_of_absent_classes(*task[2:]),
-        ],
-    )
-
-
-def _warn_of_absent_classes(query_labels: np.ndarray, database_labels: np.ndarray) -> list[str]:
-    """Labels that count from 0 on one side and from 1 on the other still give scores."""
-    if query_labels.ndim == 1:
-        findable = np.isin(query_labels, database_labels)
-    else:
-        findable = query_labels @ database_labels.any(axis=0)
-    if findable.all():
-        return []
-    return [
-        f"Warning: {np.sum(~findable):,} of the queries share no class with any database item."
-        " Are the classes numbered alike on both sides?"
-    ]

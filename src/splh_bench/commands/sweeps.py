@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from hydra._internal.core_plugins.basic_launcher import BasicLauncher
@@ -18,7 +19,7 @@ from splh_bench.commands.schema import Grid, is_common
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError
 from splh_bench.report import sweeps
-from splh_bench.report.outputs import print_outputs
+from splh_bench.report.outputs import print_outputs, write_all
 from splh_bench.report.results import Results
 from splh_bench.report.table_formats import as_text
 from splh_bench.runs.outcomes import Request
@@ -38,6 +39,7 @@ def run_one(workspace: Workspace, grid: Grid) -> float:
     results = _results(workspace, requests)
     if results.records:
         print(as_text(sweeps.checkpoint_table(results)))
+        _draw_curves(workspace, results, "run")
         print(f"\nAll runs: {workspace.results_dir / 'runs.csv'}")
     return launching.scores_of(workspace, requests[0])[0]
 
@@ -75,8 +77,15 @@ def run_sweep(
     context.callbacks.on_multirun_end(config=cfg, config_name=name)
     results = _results(workspace, list(batches.requests.values()))
     print_outputs(sweeps.draw_sweep(results, workspace.results_dir / "sweeps", batches.is_search))
+    _draw_curves(workspace, results, "sweep")
     if is_tuning:
         print(*sweeps.best_parameters(results), sep="\n")
+
+
+def _draw_curves(workspace: Workspace, results: Results, name: str) -> None:
+    if results.curves:
+        figures = sweeps.curve_figures(replace(results, name=name, title=name.capitalize()))
+        print_outputs(write_all(figures, workspace.results_dir))
 
 
 def _sweeper(context: HydraContext, cfg: DictConfig, batches: Any) -> Any:

@@ -13,12 +13,12 @@ from splh_bench.commands.config import Choices, Config
 from splh_bench.commands.datasets import Datasets
 from splh_bench.commands.loading import score_specs
 from splh_bench.commands.schema import chosen_scores
-from splh_bench.errors import InputError
+from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import check_writable
 from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import update_runs_csv
 from splh_bench.report.style import Style
-from splh_bench.runs import machine
+from splh_bench.runs import machine, saving
 from splh_bench.runs.cluster import Cluster
 from splh_bench.runs.code import code_of
 from splh_bench.runs.command import words_of
@@ -42,8 +42,14 @@ class Workspace:
         cluster = config.section("launcher", choices)
         self.launcher: Launcher | None = Cluster(cluster) if cluster else None
         """What does the runs, if this machine's own processes do not."""
-        self.chosen_scores = chosen_scores(choices)
-        self.scores = score_specs(config, self.chosen_scores)
+        for name in {*settings.save} - {*saving.SAVED}:
+            raise unknown_name("thing to save", name, saving.SAVED)
+        if settings.save and not settings.train:
+            raise InputError("save needs the run itself, and train=false")
+        names = chosen_scores(choices)
+        self.scores = score_specs(config, names)
+        self.chosen_curves = [s.name for s in self.scores[: len(names)] if s.create().is_curve]
+        self.chosen_scores = [name for name in names if name not in self.chosen_curves]
         self.results_dir = Path(settings.results_dir).expanduser()
         reuse = Path(settings.reuse).expanduser() if settings.reuse else None
         if reuse and not (reuse / "records").is_dir():
@@ -74,17 +80,31 @@ class Workspace:
         for request in sorted(requests, key=lambda request: request.curve):
             if self.settings.train and not request.spec.why_not():
                 record = self.finder.find(request)
-                if not record or (record.was_busy and is_idle()):
+                if not record or (record.was_busy and is_idle()) or self._lacks_files(request):
                     wanted[request.spec.identity(), request.scores] = request
         return list(map(self._job, wanted.values()))
 
+    def saved_in(self, request: Request) -> Path:
+        return saving.folder_of(request.spec, code_of(request), self.results_dir)
+
+    def _lacks_files(self, request: Request) -> bool:
+        files = (self.saved_in(request) / f"{name}.npz" for name in self.settings.save)
+        return not all(map(Path.exists, files))
+
     def _job(self, request: Request) -> Job:
         files, dataset = self.config.files, request.spec.dataset
-        extra = [s.name for s in request.scores if not files.keys("score", s.name).get("always")]
+        extra = [s.name for s in request.scores if not self.config.score(s.name).get("always")]
         source = [*files.words, *self.datasets.words[dataset]]
         source += words_of({"score": extra}) if extra else []
         folders = self.results_dir.resolve(), files.folders
-        return Job(request, code_of(request), self.datasets.arrays[dataset], *folders, source)
+        return Job(
+            request,
+            code_of(request),
+            self.datasets.arrays[dataset],
+            *folders,
+            source,
+            self.settings.save,
+        )
 
     def complete(self, requests: list[Request]) -> None:
         """Do the runs that have no record yet, then bring `runs.csv` up to date."""
@@ -101,10 +121,15 @@ class Workspace:
             failures = [
                 (job, problem)
                 for job, problem in zip(jobs, problems, strict=True)
-                if problem and not self.finder.find(job.request)
+                if problem and (job.save or not self.finder.find(job.request))
             ]
             self._problems |= {job.spec.identity(): problem for job, problem in failures}
             _report_failures(failures)
+            if self.settings.save:
+                place = (
+                    self.saved_in(requests[0]) if len(requests) == 1 else self.results_dir / "saved"
+                )
+                print(f"Saved in {place}", file=sys.stderr)
         finally:
             with results_lock(self.results_dir):
                 if jobs:
@@ -136,16 +161,19 @@ class Workspace:
         for spec in {(s.dataset, s.protocol, repr(s.split)): s for s in possible}.values():
             info, data, lengths = spec.dataset, self.datasets.arrays.get(spec.dataset), set()
             size = f"{info.n_items:,} items, {info.n_features:,} features, {info.n_classes} classes"
-            origin = f" from {data.labels_from}" if data and info.kind == "own" else ""
+            size = size if info.has_labels else size.rpartition(",")[0]
+            origin = (
+                f" from {data.labels_from}"
+                if data and data.labels_from and info.kind == "own"
+                else ""
+            )
             if record := None if data else self.finder.find(Request(spec, ())):
                 lengths = {record.checkpoints[-1]["n_seen"]}
             elif data:
                 lengths = {len(spec.rows(data).stream)}
-            lines.append(f"{info.title}: {size}{origin}; {spec.protocol.describe(lengths)}.")
-            if spec.protocol.own_split and data and (n_shared := data.n_shared_rows):
-                lines.append(
-                    f"Warning: {n_shared} queries of {info.label} are also in its database."
-                )
+            lines.append(f"{info.title}: {size}{origin}; {spec.protocol.describe(lengths, info)}.")
+            lines += [f"{info.label}: {note}" for note in (data.notes if data else [])]
+            lines += [f"Warning: {caution}" for caution in info.cautions.splitlines()]
         lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
         for line in lines:
             if line not in self._announced:
@@ -166,7 +194,15 @@ class Workspace:
     ) -> Results:
         outcomes = [self.outcome(request) for request in requests]
         styles = {name: Style(**keys) for name, keys in self.config.styles().items()}
-        return Results(name, title, outcomes, self.chosen_scores or [*usual], styles, **about)
+        return Results(
+            name,
+            title,
+            outcomes,
+            self.chosen_scores or [*usual],
+            styles,
+            curves=self.chosen_curves,
+            **about,
+        )
 
     def outcome(self, request: Request) -> Outcome:
         if reason := request.spec.why_not():

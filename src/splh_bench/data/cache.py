@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from splh_bench.data import sources
 from splh_bench.data.conversion import convert
 from splh_bench.data.description import DatasetConfig, Folders, describe
+from splh_bench.data.reading import files_in
 from splh_bench.data.stored import ARRAYS, Dataset, stamps_of
 from splh_bench.files import safe_name, write_text
 from splh_bench.fingerprint import code_digest, digest
@@ -25,9 +26,17 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
     No other command removes the arrays until `in_use` is closed.
     """
     files = sources.fetch_files(config, folders)
-    options = config.source, config.features, config.labels, config.samples_in, config.shape
+    options: tuple[Any, ...] = (
+        config.source,
+        config.features,
+        config.labels,
+        config.samples_in,
+        config.shape,
+    )
+    options += (config.ignore, config.tags, config.kind)
     origin = digest([[str(path.resolve()) for path in files], options, config.n_classes])
-    stats = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+    each = {file.name: file.stat() for path in files for file in files_in(path)}
+    stats = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in each.items()]
     home = folders.cache / "datasets" / f"{safe_name(str(config.name))}-{origin}"
     version = digest([stats, code_digest(__name__)])
     home.mkdir(parents=True, exist_ok=True)
@@ -43,7 +52,7 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
         in_use.callback(mark.unlink, missing_ok=True)
         in_use.enter_context(FileLock(mark))
     info = describe(config, facts)
-    return Dataset(info, folder, stamps_of(folder), facts["n_shared_rows"], facts["labels_from"])
+    return Dataset(info, folder, stamps_of(folder), facts["notes"], facts["labels_from"])
 
 
 def _checksum(folder: Path, facts: dict[str, Any]) -> str:
@@ -78,7 +87,7 @@ def _build(folder: Path, config: DatasetConfig, files: list[Path]) -> dict[str, 
     folder.mkdir()
     try:
         with sources.open_source(config, files) as samples:
-            facts = convert(samples, folder)
+            facts = convert(samples, folder, config)
         write_text(folder / "facts.json", json.dumps([_checksum(folder, facts), facts]))
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,5 +1,7 @@
-"""The variables of an `.npz`, `.npy`, `.h5` or `.mat` file: shapes at once, values on demand."""
+"""The variables of an .npz, .npy, .h5, .mat or IDX file: shapes at once, values on demand."""
 
+import gzip
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +17,9 @@ from scipy import sparse
 
 from splh_bench.errors import InputError
 
+IDX_ENDING = re.compile(r"[-._]idx\d[-.]\w+(\.gz)?$")
+
+_IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _NO_PICKLE = "it holds Python objects, which are never unpickled; save numbers or strings"
 
 
@@ -25,35 +30,49 @@ class Variable:
     shape: tuple[int, ...]
     load: Callable[[], Any]
 
-    def transposed(self) -> "Variable":
-        return Variable(self.shape[::-1], lambda: _transpose(self.load()))
+    def last_axis_first(self) -> "Variable":
+        *others, last = range(len(self.shape))
+        return self.with_axes((last, *others))
+
+    def with_axes(self, axes: tuple[int, ...]) -> "Variable":
+        def load() -> Any:
+            match self.load():
+                case _Turned(stored, earlier):
+                    return _Turned(stored, tuple(earlier[axis] for axis in axes))
+                case h5py.Dataset() as stored:
+                    return _Turned(stored, axes)
+                case matrix:
+                    return matrix.transpose(axes)
+
+        return Variable(tuple(self.shape[axis] for axis in axes), load)
 
 
 @dataclass(frozen=True)
-class _TransposedOnDisk:
-    T: h5py.Dataset
+class _Turned:
+    """An array on disk, with its axes in another order."""
+
+    stored: h5py.Dataset
+    axes: tuple[int, ...]
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.T.shape[::-1]
+        return tuple(self.stored.shape[axis] for axis in self.axes)
 
     @property
     def dtype(self) -> np.dtype:
-        return self.T.dtype
+        return self.stored.dtype
 
     def __getitem__(self, rows: slice) -> np.ndarray:
-        return self.T[..., rows].T
-
-
-def _transpose(matrix: Any) -> Any:
-    return _TransposedOnDisk(matrix) if isinstance(matrix, h5py.Dataset) else matrix.T
+        return self.stored[(*[slice(None)] * self.axes[0], rows)].transpose(self.axes)
 
 
 @contextmanager
 def open_variables(path: Path) -> Iterator[dict[str, Variable]]:
     """The file's variables by name, with MATLAB's axes as MATLAB shows them."""
     suffix = path.suffix.lower()
-    if suffix == ".npz":
+    if IDX_ENDING.search(path.name):
+        yield {IDX_ENDING.sub("", path.name): _idx(path)}
+    elif suffix == ".npz":
         with zipfile.ZipFile(path) as archive:
             members = [name for name in archive.namelist() if name.endswith(".npy")]
             yield {name[:-4]: _npy(partial(archive.open, name)) for name in members}
@@ -64,6 +83,22 @@ def open_variables(path: Path) -> Iterator[dict[str, Variable]]:
     else:
         with h5py.File(path, "r") as file:
             yield _mat_v73(file) if suffix == ".mat" else _hdf5(file)
+
+
+def _idx(path: Path) -> Variable:
+    """MNIST's format: a type, the number of axes and their sizes, then big-endian values."""
+    opened: Any = gzip.open if path.suffix == ".gz" else open
+    with opened(path, "rb") as file:
+        _, _, kind, n_axes = file.read(4)
+        shape = tuple(np.frombuffer(file.read(4 * n_axes), ">u4").tolist())
+
+    def load() -> np.ndarray:
+        with opened(path, "rb") as file:
+            return np.frombuffer(file.read(), _IDX_TYPES[kind], offset=4 + 4 * n_axes).reshape(
+                shape
+            )
+
+    return Variable(shape, load)
 
 
 def _npy(opened: Callable[[], Any]) -> Variable:
@@ -83,19 +118,30 @@ def _npy(opened: Callable[[], Any]) -> Variable:
 
 
 def _mat_v5(path: Path) -> dict[str, Variable]:
-    def read(name: str) -> Any:
-        return scipy.io.loadmat(path, variable_names=[name])[name]
+    def read(name: str, content: Any) -> Any:
+        return scipy.io.loadmat(content)[name]
 
-    def load(name: str) -> Any:
-        return _matrix_v5(read(name))
+    def load(name: str, content: Any) -> Any:
+        return _matrix_v5(read(name, content))
 
+    with path.open("rb") as file:
+        is_version_4 = scipy.io.matlab.matfile_version(file)[0] == 0
+        contents = [("all", path)] if is_version_4 else scipy.io.matlab.varmats_from_mat(file)
     variables: dict[str, Variable] = {}
-    for name, shape, kind in scipy.io.whosmat(path):
-        if kind == "struct" and shape == (1, 1):
-            variables |= _fields_v5(name, read(name))
-        else:
-            variables[name] = Variable(shape, partial(load, name))
+    for number, (name, content) in enumerate(contents, start=1):
+        if name == "None":  # SciPy's name for a string, table or other object, which it cannot list
+            variables[f"MATLAB object {number}"] = Variable((), _refuse_object)
+        elif name:
+            for field, shape, kind in scipy.io.whosmat(content):
+                if kind == "struct" and shape == (1, 1):
+                    variables |= _fields_v5(field, read(field, content))
+                else:
+                    variables[field] = Variable(shape, partial(load, field, content))
     return variables
+
+
+def _refuse_object() -> None:
+    raise InputError("MATLAB's objects cannot be read: convert it with cellstr or table2array")
 
 
 def _fields_v5(name: str, value: Any) -> dict[str, Variable]:
@@ -110,9 +156,22 @@ def _fields_v5(name: str, value: Any) -> dict[str, Variable]:
 def _matrix_v5(value: Any) -> Any:
     if sparse.issparse(value):
         return sparse.csr_array(value)
-    if value.dtype == object:  # a cell array of names
-        return np.array([cell.item() for cell in value.flat]).reshape(value.shape)
-    return value
+    return _from_cells(list(value.flat), value.shape) if value.dtype == object else value
+
+
+def _from_cells(cells: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+    """A cell array of numbers, of names, or of lists of either, which become tag lists."""
+    if all(cell.size == 1 and cell.dtype.kind in "biuf" for cell in cells):
+        return np.array([cell.item() for cell in cells]).reshape(shape)
+    if all(cell.size == 0 or (cell.size == 1 and cell.dtype != object) for cell in cells):
+        return np.array([_spelled(cell) for cell in cells]).reshape(shape)
+    return np.array([f"[{_spelled(cell)}]" for cell in cells]).reshape(shape)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return ",".join(map(_spelled, value.flat))
+    return value if isinstance(value, str) else f"{value:.15g}"
 
 
 def _hdf5(file: h5py.File) -> dict[str, Variable]:
@@ -134,7 +193,9 @@ def _mat_v73(group: h5py.Group, prefix: str = "") -> dict[str, Variable]:
     variables: dict[str, Variable] = {}
     for field, item in group.items():
         name = prefix + field
-        if isinstance(item, h5py.Group) and item.attrs.get("MATLAB_class") == b"struct":
+        if "MATLAB_object_decode" in item.attrs:
+            variables[name] = Variable((), _refuse_object)
+        elif isinstance(item, h5py.Group) and item.attrs.get("MATLAB_class") == b"struct":
             variables |= _mat_v73(item, f"{name}.")
         elif "MATLAB_sparse" in item.attrs:
             shape = (int(item.attrs["MATLAB_sparse"]), len(item["jc"]) - 1)
@@ -142,7 +203,9 @@ def _mat_v73(group: h5py.Group, prefix: str = "") -> dict[str, Variable]:
         elif isinstance(item, h5py.Dataset) and item.attrs.get("MATLAB_class") == b"char":
             variables[name] = Variable(item.shape[-1:], partial(_text_v73, item))
         elif isinstance(item, h5py.Dataset):
-            variables[name] = Variable(item.shape, partial(_dense_v73, item)).transposed()
+            variables[name] = Variable(item.shape, partial(_dense_v73, item)).with_axes(
+                tuple(range(item.ndim))[::-1]
+            )
     return variables
 
 
@@ -157,5 +220,12 @@ def _text_v73(item: h5py.Dataset) -> np.ndarray:
 def _dense_v73(item: h5py.Dataset) -> Any:
     if item.dtype != object:
         return item
-    names = [_text_v73(item.file[reference]).item() for reference in item[()].flat]
-    return np.array(names).reshape(item.shape)
+    return _from_cells([_cell_v73(item.file[place]) for place in item[()].flat], item.shape)
+
+
+def _cell_v73(item: h5py.Dataset) -> np.ndarray:
+    if item.attrs.get("MATLAB_empty"):
+        return np.empty(0)
+    if item.dtype == object:
+        return np.array([_spelled(_cell_v73(item.file[place])) for place in item[()].flat], object)
+    return _text_v73(item) if item.attrs.get("MATLAB_class") == b"char" else item[()]

@@ -6,35 +6,66 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from splh_bench.data.layouts import Samples
+from splh_bench.data.checks import Rounding, cautions_about
+from splh_bench.data.description import DATABASE, NO_LABELS, QUERY, TRAINING, DatasetConfig
+from splh_bench.data.samples import Samples
 from splh_bench.data.stored import mean_of
 from splh_bench.errors import InputError
 from splh_bench.labels import is_multi_hot, number_classes
 
 
-def convert(samples: Samples, folder: Path) -> dict[str, Any]:
+def convert(samples: Samples, folder: Path, config: DatasetConfig) -> dict[str, Any]:
     """Write the arrays into `folder`, and return the facts about them."""
-    labels = _checked_labels(samples.labels, samples.labels_from)
-    is_query = np.zeros(len(labels), bool) if samples.is_query is None else samples.is_query
-    content = xxhash.xxh3_64(repr((samples.shape, labels.shape)).encode() + labels.tobytes())
-    row_digests = _write_features(samples, folder / "features.npy", content)
-    mean = mean_of(np.load(folder / "features.npy", mmap_mode="r"), np.arange(len(labels)))
-    for name, array in {"labels": labels, "mean": mean, "is_query": is_query}.items():
+    sides, kept = _sides_without_copies(samples)
+    labels = samples.labels[kept]
+    has_labels = config.labels != NO_LABELS
+    labels = _checked_labels(labels, samples.labels_from) if has_labels else labels.astype(np.int32)
+    shape = len(labels), samples.shape[1]
+    content = xxhash.xxh3_64(repr((shape, labels.shape)).encode() + labels.tobytes())
+    rounding = _write_features(samples, kept, folder / "features.npy", content)
+    features = np.load(folder / "features.npy", mmap_mode="r")
+    mean = mean_of(features, np.arange(len(labels)))
+    for name, array in {"labels": labels, "mean": mean, "sides": sides}.items():
         np.save(folder / f"{name}.npy", array)
-    content.update(np.flatnonzero(is_query).astype("<i8").tobytes())
+    content.update(np.flatnonzero(sides & QUERY).astype("<i8").tobytes())
+    n_training = np.count_nonzero(sides & TRAINING)
+    content.update(sides.tobytes() if n_training else b"")
     class_sizes = labels.sum(axis=0) if labels.ndim == 2 else np.bincount(labels)
-    n_shared = np.isin(row_digests[is_query], row_digests[~is_query]).sum() if is_query.any() else 0
+    is_users = config.kind == "own" or bool(config.path)
     return {
         "digest": content.hexdigest(),
-        "n_items": samples.shape[0],
-        "n_features": samples.shape[1],
+        "n_items": shape[0],
+        "n_features": shape[1],
         "n_classes": len(class_sizes),
         "smallest_class": int(class_sizes.min()),
         "multi_hot": labels.ndim == 2,
-        "n_own_queries": int(is_query.sum()),
-        "n_shared_rows": int(n_shared),
-        "labels_from": samples.labels_from,
+        "n_own_queries": int(np.count_nonzero(sides & QUERY)),
+        "n_own_training": int(n_training),
+        "cautions": "\n".join(
+            cautions_about(features, labels, sides, rounding) if is_users else []
+        ),
+        "labels_from": samples.labels_from if has_labels else "",
+        "notes": samples.notes,
     }
+
+
+def _sides_without_copies(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """A training row that repeats one of the database is that row. Also return which are kept."""
+    n = len(samples.labels)
+    sides = np.full(n, DATABASE, np.uint8) if samples.sides is None else samples.sides.copy()
+    kept = np.ones(n, dtype=bool)
+    if (sides == TRAINING).any():
+        rows = (row for block in samples.blocks() for row in np.ascontiguousarray(block, "<f4"))
+        digests = [
+            xxhash.xxh3_64_intdigest(row.tobytes() + label.tobytes())
+            for row, label in zip(rows, samples.labels, strict=True)
+        ]
+        in_database = {digests[row]: row for row in np.flatnonzero(sides == DATABASE)[::-1]}
+        for row in np.flatnonzero(sides == TRAINING):
+            if digests[row] in in_database:
+                sides[in_database[digests[row]]] |= TRAINING
+                kept[row] = False
+    return sides[kept], kept
 
 
 def _checked_labels(labels: np.ndarray, origin: str) -> np.ndarray:
@@ -55,28 +86,28 @@ def _checked_labels(labels: np.ndarray, origin: str) -> np.ndarray:
     return first_rows.argsort().argsort().astype(np.int32)[numbers]
 
 
-def _write_features(samples: Samples, path: Path, content: Any) -> np.ndarray:
-    """Return a digest of each row if the file has a split to check."""
-    n_written = 0
-    row_digests: list[int] = []
+def _write_features(samples: Samples, kept: np.ndarray, path: Path, content: Any) -> Rounding:
+    n_read, rounding = 0, Rounding()
     # Written, not mapped: on a full disk a write fails, while a mapped page kills the process.
     with path.open("wb") as file, np.errstate(over="ignore"):
-        header = {"descr": "<f4", "fortran_order": False, "shape": samples.shape}
+        shape = int(kept.sum()), samples.shape[1]
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         for rows in samples.blocks():
             block = np.ascontiguousarray(rows, dtype="<f4")
             if (wrong := np.flatnonzero(~np.isfinite(block).all(axis=1))).size:
-                raise InputError(f"{_place(samples, n_written + wrong[0])} holds NaN or infinity")
+                raise InputError(f"{_place(samples, n_read + wrong[0])} holds NaN or infinity")
+            rounding.add(rows, block)
+            chosen, n_read = kept[n_read : n_read + len(block)], n_read + len(block)
+            block = block if chosen.all() else block[chosen]
             file.write(block.data)
             content.update(block)
-            n_written += len(block)
-            if samples.is_query is not None:
-                row_digests += map(xxhash.xxh3_64_intdigest, block)
-    return np.array(row_digests, dtype=np.uint64)
+    return rounding
 
 
 def _place(samples: Samples, row: int) -> str:
-    n_first = samples.parts[0].shape[0]
-    if row < n_first:
-        return f"row {row} of the features (counting from 0)"
-    return f"row {row - n_first} of the queries' features (counting from 0)"
+    for part, whose in zip(samples.parts, ("", "queries' ", "training "), strict=False):
+        if row < part.shape[0]:
+            return f"row {row} of the {whose}features (counting from 0)"
+        row -= part.shape[0]
+    return "a row"

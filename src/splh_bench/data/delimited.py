@@ -4,68 +4,74 @@ import csv
 import io
 import itertools
 import re
+import shlex
 from collections import Counter
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from splh_bench.data.layouts import Samples, check_size
-from splh_bench.errors import InputError, unknown_name
+from splh_bench.data.columns import as_numbers, choose_columns
+from splh_bench.data.description import DATABASE, QUERY, TRAINING, DatasetConfig
+from splh_bench.data.label_forms import MissingLabelError, in_one_form
+from splh_bench.data.samples import Samples, check_size
+from splh_bench.errors import InputError
 from splh_bench.labels import as_labels
 
 MAX_BYTES = 4 << 30
 
-_LABEL_NAMES = ("label", "labels", "class", "target", "category", "y",
-                "label[_ ]id", "class[_ ]id", "category[_ ]id", "label?*")  # fmt: skip
-_ID_NAME = re.compile(
-    r"|unnamed: \d+|index|(.*[_ ])?(id|name|path|file)|file(name|path)", re.IGNORECASE
-)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
-_IS_QUERY = {"query": True, "test": True, "database": False, "train": False}
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
+_SIDES = {
+    **dict.fromkeys(("query", "test"), QUERY),
+    **dict.fromkeys(("database", "db", "gallery", "retrieval"), DATABASE),
+    **dict.fromkeys(("train", "training"), TRAINING),
+}
 _LINES_SAMPLED = 200
+# Numbers are too unlike prose to tell code pages apart, and labels need only stay distinct.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "latin_1"]
 
 
-def read_delimited(path: Path, features: str | None, labels: str | None) -> Samples:
-    """`features` and `labels` choose columns by name, by a pattern with *, or by number from 0."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is past the limit of {MAX_BYTES >> 30} GB for text; save it as .h5")
-    # Numbers are too unlike prose to tell code pages apart, and labels need only stay distinct.
-    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
-    table = _parse(str(decoded))
+def read_delimited(path: Path, config: DatasetConfig) -> Samples:
+    table, words = read_table(path)
     if len(table) < 2:
         raise InputError("it has no rows of data, or only one")
-    is_query = _own_split(table)
-    label_columns = _matching(table, labels) if labels else _find_labels(table)
-    others = [name for name in table if name not in label_columns and not _ID_NAME.fullmatch(name)]
-    columns = _matching(table.drop(columns=label_columns), features) if features else others
-    check_size("the features", (len(table), len(columns)))
-    first, *more = label_columns
-    origin = f"columns '{first}' to '{more[-1]}'" if more else f"column '{first}'"
-    return Samples([_numbers(table[columns])], _labels(table[label_columns]), is_query, origin)
+    if table.shape[1] < 2 and not words:
+        raise InputError("it needs columns of features and a column of labels")
+    sides = _own_split(table)
+    columns = choose_columns(table, config, words[:1])
+    check_size("the features", (len(table), len(columns.features)))
+    features = numbers_of(table[columns.features], words)
+    labels = _labels(table[columns.labels], words, config.tags, columns.notes)
+    return Samples([features], labels, sides, columns.origin, columns.notes)
 
 
-def _parse(text: str) -> pd.DataFrame:
-    """The cells below any title and header, indexed by line number."""
+def read_table(path: Path) -> tuple[pd.DataFrame, list[str]]:
+    """The cells below any title and header, by line number; and the columns of words like 0110."""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is past the limit of {MAX_BYTES >> 30} GB for text; save it as .h5")
+    text = str(charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best())
     lines = list(itertools.islice(io.StringIO(text, newline=None), _LINES_SAMPLED))
     # Tabs and semicolons come first, because the numbers between them may have decimal commas.
     delimiter = max("\t;,| ", key=lambda mark: min(_usual_width(_split(lines, mark)), 3))
     rows = _split(lines, delimiter)
-    width = _usual_width(rows)
-    if width < 2:
-        raise InputError("it needs columns of features and a column of labels")
-    first, names = _header(rows, width)
-    has_commas = any(
-        "," in cell and _NUMBER.fullmatch(cell) for row in rows[first:] for cell in row
-    )
+    first, names = _header(rows, _usual_width(rows))
+    body = [row for row in rows[first:] if any(row)]
+    cells = itertools.zip_longest(*body, fillvalue="")
+    words = [i for i, column in enumerate(cells) if _are_bit_words(column)]
+    marks = {
+        mark
+        for row in body
+        for cell in row
+        for mark in ".,"
+        if mark in cell and _NUMBER.fullmatch(cell)
+    }
     table = pd.read_csv(
         io.StringIO(text, newline=None),
         sep=delimiter,
-        decimal="," if has_commas and delimiter != "," else ".",
+        decimal="," if marks == {","} and delimiter != "," else ".",
         names=range(max(len(names), *map(len, rows))),
+        dtype=dict.fromkeys(words, str),
         skiprows=first,
         skip_blank_lines=False,
         skipinitialspace=True,
@@ -82,7 +88,12 @@ def _parse(text: str) -> pd.DataFrame:
             raise InputError(f"line {table[i].first_valid_index()} has more cells than the others")
         if names.count(named[i]) > 1 and named[i]:
             raise InputError(f"two columns are named '{named[i]}'")
-    return table[list(named)].rename(columns=named)
+    return table[list(named)].rename(columns=named), [names[i] for i in words]
+
+
+def _are_bit_words(cells: tuple[str, ...]) -> bool:
+    is_long = len(cells[0]) >= 8 or (len(cells[0]) >= 3 and any(cell[:1] == "0" for cell in cells))
+    return is_long and all(re.fullmatch(f"[01]{{{len(cells[0])}}}", cell) for cell in cells)
 
 
 def _split(lines: list[str], delimiter: str) -> list[list[str]]:
@@ -101,45 +112,32 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 def _header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
     """The first row of data, and the columns' names; without a header, their numbers."""
+    filled = [i for i, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise InputError("it has no rows of data")
     start = next(
         i
-        for i, row in enumerate(rows)
-        if (2 * sum(map(bool, row)) > width and not row[0].startswith("# ")) or _width(row) == width
+        for i in filled
+        if (2 * sum(map(bool, rows[i])) > width and not rows[i][0].startswith("# "))
+        or _width(rows[i]) == width
     )
-    top = rows[start][:width]
-    below = next((i for i in range(start + 1, len(rows)) if any(rows[i])), start)
-    text_above_numbers = any(
-        cell and not _NUMBER.fullmatch(cell) and _NUMBER.fullmatch(under)
-        for cell, under in zip(top, rows[below], strict=False)
-    )
+    top = rows[start][: max(width, _width(rows[start]))]
+    below = [*(i for i in filled if i > start), start, start]
+    numeric = [j for j, cell in enumerate(rows[below[1]]) if _NUMBER.fullmatch(cell)]
+
+    def has_numbers(row: list[str]) -> list[bool]:
+        return [bool(_NUMBER.fullmatch(row[j])) for j in numeric if j < len(row) and row[j]]
+
     # A data frame without names numbers its columns, perhaps after a blank above its index.
     numbers = top[not top[0] : -1]
     counts_up = len(numbers) > 2 and numbers == [str(i) for i in range(len(numbers))]
-    if text_above_numbers or counts_up:
-        return start + 1, [top[0].lstrip("# "), *top[1:]]
-    return start, [str(i) for i in range(width)]
-
-
-def _matching(table: pd.DataFrame, pattern: str) -> list[str]:
-    names = [name for name in table.columns if name == pattern or fnmatchcase(name, pattern)]
-    if not names and pattern.isdigit() and int(pattern) < table.shape[1]:
-        names = [table.columns[int(pattern)]]
-    if not names:
-        raise unknown_name("column", pattern, table.columns[:50])
-    return names
-
-
-def _find_labels(table: pd.DataFrame) -> list[str]:
-    """Columns with a usual name; else the only one of text or without a number; else the last."""
-    for pattern in _LABEL_NAMES:
-        if names := [name for name in table.columns if fnmatchcase(name.lower(), pattern)]:
-            return names
-    usable = [
-        name for name in table.columns if not (_ID_NAME.fullmatch(name) and table[name].is_unique)
-    ]
-    text = [name for name in usable if _as_numbers(table[name]).isna().all()]
-    unnumbered = [name for name in usable if not re.search(r"\d", name)]
-    return next((names for names in (text, unnumbered) if len(names) == 1), [table.columns[-1]])
+    if all(has_numbers(top)) and not counts_up and (numeric or below[0] != start):
+        return start, [str(i) for i in range(width)]
+    if has_numbers(rows[below[0]]) and not any(has_numbers(rows[below[0]])):
+        raise InputError(
+            f"line {below[0] + 1} holds no numbers. If it gives units or a second header, delete it"
+        )
+    return start + 1, [top[0].lstrip("# "), *top[1:]]
 
 
 def _own_split(table: pd.DataFrame) -> np.ndarray | None:
@@ -148,48 +146,56 @@ def _own_split(table: pd.DataFrame) -> np.ndarray | None:
     if name is None:
         return None
     cells = table.pop(name).astype(str)
-    is_query = cells.str.strip().str.lower().map(_IS_QUERY)
-    if is_query.isna().any():
-        line = is_query.isna().idxmax()
-        raise InputError(
-            f"line {line}: split is '{cells[line]}', not one of {', '.join(_IS_QUERY)}"
-        )
-    return is_query.to_numpy(dtype=bool)
+    sides = cells.str.strip().str.lower().map(_SIDES)
+    if sides.isna().any():
+        line = sides.isna().idxmax()
+        raise InputError(f"line {line}: split is '{cells[line]}', not one of {', '.join(_SIDES)}")
+    is_all_there_is = not (sides == DATABASE).any()
+    return (sides.replace(TRAINING, DATABASE) if is_all_there_is else sides).to_numpy(np.uint8)
 
 
-def _as_numbers(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    cells = column.astype(str).str.strip().str.lower().replace({"true": "1", "false": "0"})
-    return pd.to_numeric(cells.str.replace("−", "-"), errors="coerce")
-
-
-def _numbers(table: pd.DataFrame) -> np.ndarray:
-    values = table.apply(_as_numbers).to_numpy(dtype=float)
+def numbers_of(table: pd.DataFrame, words: list[str]) -> np.ndarray:
+    """A word gives a column for each of its bits."""
+    if spelled := [name for name in table if name in words]:
+        cells = table[spelled].fillna("")
+        bits = {name: [*map(list, cells[name].str.strip())] for name in spelled}
+        parts = [pd.DataFrame(bits[n], table.index).add_prefix(f"{n}, bit ") for n in spelled]
+        table = pd.concat([table.drop(columns=spelled), *parts], axis=1)
+    values = table.apply(as_numbers).to_numpy(dtype=float)
     if (wrong := np.argwhere(~np.isfinite(values))).size:
         row, column = wrong[0]
-        cell = table.iloc[row, column]
+        cell, name = table.iloc[row, column], table.columns[column]
         found = "is empty" if pd.isna(cell) else f"holds '{cell}'"
         raise InputError(
-            f"line {table.index[row]}, column '{table.columns[column]}' {found};"
-            " every feature must be a finite number. dataset.features=PATTERN chooses columns"
+            f"line {table.index[row]}, column '{name}' {found}; every feature must be a finite"
+            f" number. To leave that column out, add dataset.ignore={shlex.quote(name)}"
         )
     return values
 
 
-def _labels(table: pd.DataFrame) -> np.ndarray:
-    if table.shape[1] > 1:
-        return as_labels(_numbers(table), "the label columns")
+def _labels(
+    table: pd.DataFrame, words: list[str], tags: str | None, notes: list[str]
+) -> np.ndarray:
+    if table.shape[1] == 0:
+        return np.zeros(len(table), dtype=int)
     column = table.iloc[:, 0]
-    numbers = _as_numbers(column)
-    wrong = column.isna() | (numbers.notna().all() & (numbers % 1 != 0))
-    if wrong.any():
-        line = wrong.idxmax()
-        found = "no label" if pd.isna(column[line]) else f"{column[line]}, which is no class,"
-        raise InputError(
-            f"line {line} has {found} in column '{column.name}'."
-            " If the labels are elsewhere, name their column with dataset.labels=NAME"
-        )
-    if numbers.notna().all():
-        return as_labels(numbers.to_numpy())
-    return column.astype(str).str.strip().str.normalize("NFC").to_numpy(dtype=str)
+    if table.shape[1] > 1 or column.name in words:
+        return in_one_form([as_labels(numbers_of(table, words), "the label columns")], tags, notes)
+    advice = "If the labels are elsewhere, name their column with dataset.labels=NAME"
+    if column.isna().all():
+        raise InputError(f"its column of labels, '{column.name}', is empty. {advice}")
+    numbers = as_numbers(column)
+    if numbers.notna().sum() == column.notna().sum():
+        if (is_fraction := numbers % 1 > 0).any():
+            line = is_fraction.idxmax()
+            raise InputError(
+                f"line {line} has {column[line]}, which is no class, in column '{column.name}'."
+                f" {advice}; if there are none, add dataset.labels=none and dataset.neighbours=N"
+            )
+        column = numbers.astype("Int64")
+    cells = column.astype("string").fillna("").str.normalize("NFC").to_numpy(dtype=str)
+    try:
+        return in_one_form([cells], tags, notes)
+    except MissingLabelError as error:
+        line = table.index[error.row]
+        raise InputError(f"line {line} has no label in column '{column.name}'. {advice}") from error

@@ -4,10 +4,15 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 KINDS = ("paper", "rebuilt", "stand-in", "synthetic", "demo", "own")
 SOURCES = ("file", "mnist", "digits", "synthetic")
+SIZES = ("queries", "queries_per_class", "stream", "checkpoint_every", "top_k", "neighbours")
+"""The dataset's keys that belong to the protocol, and say nothing about the data."""
+NO_LABELS = "none"
+DATABASE, QUERY, TRAINING = 1, 2, 4
+"""The parts of a file's own split, as bits: a row can be in the database and in training."""
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (".npz", ".npy", ".h5", ".hdf5", ".mat", *TEXT_SUFFIXES)
 
@@ -45,12 +50,19 @@ class DatasetConfig:
     features: str | None = None
     labels: str | None = None
     samples_in: str | None = None
+    ignore: str | None = None
+    tags: str | None = None
     own_split: bool = False
 
+    queries: int | None = None
+    neighbours: int | None = None
     queries_per_class: int | None = None
     stream: int | None = None
     checkpoint_every: int | None = None
     top_k: int | None = None
+
+    holds: ClassVar[str] = "features"
+    """What is sought in a file that has both features and codes."""
 
     def advice(self, folders: "Folders") -> str:
         """`if_missing`, in which FILE stands for the place where the file belongs."""
@@ -72,6 +84,10 @@ class DatasetInfo:
     smallest_class: int
     multi_hot: bool
     n_own_queries: int
+    n_own_training: int = 0
+    """0 unless the file has a training part besides its database."""
+    cautions: str = ""
+    """What is suspect about the content, a sentence on each line."""
     origin: str = ""
     """A digest of the place of a user's file, which tells files of one name apart."""
     place_of: str = ""
@@ -80,13 +96,17 @@ class DatasetInfo:
     about: str = ""
 
     @property
+    def has_labels(self) -> bool:
+        return self.n_classes > 1
+
+    @property
     def class_size(self) -> int:
         """The items that a class can be counted on to have."""
         return self.n_items // self.n_classes if self.multi_hot else self.smallest_class
 
 
 CONTENT = ("digest", "n_items", "n_features", "n_classes", "smallest_class", "multi_hot",
-           "n_own_queries")  # fmt: skip
+           "n_own_queries", "n_own_training", "cautions")  # fmt: skip
 """The fields of `DatasetInfo` that do not come from the config."""
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import sys
 import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,12 +14,13 @@ from PIL import Image, ImageOps
 
 from splh_bench.data.description import Folders
 from splh_bench.data.download import fetch
+from splh_bench.data.samples import listed
 from splh_bench.errors import InputError
 
 CIFAR10_URL = "https://www.cs.toronto.edu/~kriz/cifar-10-python.tar.gz"
 CIFAR10_MD5 = "c58f30108f718f92721af3b95e74349a"
 
-_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".tif", ".tiff", ".webp")
+_NOT_PICTURES = ("BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF")  # Pillow only recognises these
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,24 @@ def open_images(source: str, folders: Folders) -> Images:
 
 
 def _from_folder(root: Path) -> Images:
-    found = (path.relative_to(root) for folder in root.iterdir() for path in folder.glob("**/*"))
-    files = sorted(
-        path for path in found
-        if path.suffix.lower() in _SUFFIXES and not any(part.startswith(".") for part in path.parts)
-    )  # fmt: skip
+    found = [path for top in root.iterdir() for path in (top, *top.glob("**/*")) if path.is_file()]
+    found = sorted(path.relative_to(root) for path in found)
+    found = [path for path in found if not any(part.startswith(".") for part in path.parts)]
+    suffixes = {
+        suffix
+        for suffix, form in Image.registered_extensions().items()
+        if form in Image.OPEN and form not in _NOT_PICTURES
+    }
+    files = [path for path in found if path.suffix.lower() in suffixes and path.parts[1:]]
+    if others := sorted({*found} - {*files}):
+        print(f"Left out, as no image in a class's folder: {listed(others)}", file=sys.stderr)
     if not files:
         raise InputError(f"{root} has no images in subfolders; it needs a subfolder for each class")
 
     def read(index: int) -> Image.Image:
         try:
             with Image.open(root / files[index]) as image:
-                return _as_rgb(ImageOps.exif_transpose(image))
+                return _as_rgb(ImageOps.exif_transpose(image), root / files[index])
         except (OSError, Image.DecompressionBombError) as error:
             raise InputError(
                 f"{root / files[index]} cannot be read as an image; mend or remove it"
@@ -68,9 +76,18 @@ def _from_folder(root: Path) -> Images:
     )
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):  # Pillow would clip 16-bit greys, not scale them
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+def _as_rgb(image: Image.Image, path: Path) -> Image.Image:
+    """Pillow would clip deep greys, not scale them."""
+    if image.mode[0] in "IF":
+        values, white = np.asarray(image), 1 if image.mode == "F" else 65535
+        if not 0 <= values.min() <= values.max() <= white:
+            raise InputError(
+                f"{path} has values from {values.min():g} to {values.max():g}, and nothing says"
+                f" which is white: scale them to lie between 0 and {white}"
+            )
+        image = Image.fromarray(
+            (np.round(values * 255) if white == 1 else values >> 8).astype("u1")
+        )
     return image.convert("RGB")
 
 

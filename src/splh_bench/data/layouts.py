@@ -1,171 +1,206 @@
 """Finding the features and the labels among a file's variables."""
 
-import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import shlex
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
+from splh_bench.data.columns import choose_columns
 from splh_bench.data.containers import Variable
+from splh_bench.data.description import DATABASE, NO_LABELS, QUERY, TRAINING, DatasetConfig
+from splh_bench.data.label_forms import in_one_form
+from splh_bench.data.samples import Samples, check_size, dense, listed
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.labels import as_labels
 
-MAX_ITEMS, MAX_FEATURES, MAX_VALUES = 10**8, 10**6, 2 * 10**10
+Pairs = list[tuple[str, str]]
+"""The names of features and labels: of the database, then any of the queries and of training."""
 
-_BLOCK_VALUES = 1 << 23
-
-# Features and labels; where there are four names, the last two belong to the queries.
-_LAYOUTS = [
+_OF_FEATURES = [
     "features labels",
     "X y",
-    "codes labels",
     "fea gnd",
     "pca_feats labels",
+    "images labels",
     "trainCNN trainLabels testCNN testLabels",
     "trainMNIST trainLabel testMNIST testLabel",
     "traindata traingnd testdata testgnd",
     "I_tr L_tr I_te L_te",
+    "I_db L_db I_te L_te I_tr L_tr",
     "X_train y_train X_test y_test",
-    "database_features database_labels query_features query_labels",
-    "database_codes database_labels query_codes query_labels",
+    "train_images train_labels t10k_images t10k_labels",
+    "train_images train_labels test_images test_labels",
+    "database_features database_labels query_features query_labels train_features train_labels",
+]
+_OF_CODES = [
+    "codes labels",
+    "database_codes database_labels query_codes query_labels train_codes train_labels",
+    "trn_binary trn_label tst_binary tst_label",
+    "database_code database_labels test_code test_labels",
+    "database_hash database_label test_hash test_label",
+    *(f"r_{stored} r_l q_{asked} q_l" for stored in ("img", "txt") for asked in ("img", "txt")),
 ]
 
 
-@dataclass
-class Samples:
-    """Features as matrices stacked on one another, which may still be on disk."""
-
-    parts: list[Any]
-    labels: np.ndarray
-    is_query: np.ndarray | None = None
-    """The file's own split, if it has one."""
-    labels_from: str = "the dataset"
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.labels), math.prod(self.parts[0].shape[1:])
-
-    def blocks(self) -> Iterator[np.ndarray]:
-        """All rows in order, a few megabytes at a time. Images are flattened."""
-        n_features = self.shape[1]
-        step = max(_BLOCK_VALUES // n_features, 1)
-        for part in self.parts:
-            for start in range(0, part.shape[0], step):
-                yield _dense(part[start : start + step]).reshape(-1, n_features)
-
-
-def _dense(matrix: Any) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix[:])
-
-
-def find_samples(
-    variables: dict[str, Variable], features: str | None, labels: str | None, samples_in: str | None
-) -> Samples:
-    """Read the variables of a known layout, or those named; "a+b" names a database and queries."""
-    if samples_in not in (None, "rows", "columns"):
-        raise unknown_name("samples_in", samples_in, ("rows", "columns"))
-    if len(variables) == 1 and not labels:
-        return _label_in_last_column(*next(iter(variables.items())))
-    pairs = _names(variables, features, labels)
-    if samples_in is None:
-        samples_in = _orientation(variables, pairs)
-    parts, label_parts = [], []
-    for feature_name, label_name in pairs:
-        part = variables[feature_name]
-        part = part.transposed() if samples_in == "columns" else part
-        check_size(feature_name, part.shape)
-        label_parts.append(_labels_for(part.shape[0], feature_name, label_name, variables))
-        parts.append(_numeric(feature_name, part.load()))
-    if len({part.shape[1:] for part in parts}) > 1 or len({y.shape[1:] for y in label_parts}) > 1:
-        shapes = ", ".join(f"'{name}' {variables[name].shape}" for pair in pairs for name in pair)
-        raise InputError(f"its two parts differ in their number of features or classes: {shapes}")
-    is_query = np.repeat([False, True], [len(y) for y in label_parts]) if len(pairs) == 2 else None
-    origin = " and ".join(f"'{label_name}'" for _, label_name in pairs)
-    return Samples(parts, np.concatenate(label_parts), is_query, origin)
+def find_samples(variables: dict[str, Variable], config: DatasetConfig) -> Samples:
+    """Read the variables of a known layout, or those that the config names."""
+    if config.samples_in not in (None, "rows", "columns"):
+        raise unknown_name("samples_in", config.samples_in, ("rows", "columns"))
+    if len(variables) == 1:
+        return _from_one_matrix(*next(iter(variables.items())), config)
+    if config.ignore:
+        raise InputError("dataset.ignore has no effect: it leaves out columns of a table")
+    pairs = _names(variables, config)
+    is_last = _items_are_last(variables, pairs, config.samples_in)
+    parts = []
+    for name, _ in pairs:
+        part = variables[name].last_axis_first() if is_last else variables[name]
+        check_size(name, part.shape)
+        parts.append(_numeric(name, part))
+    if len({part.shape[1:] for part in parts}) > 1:
+        shapes = ", ".join(f"'{name}' {variables[name].shape}" for name, _ in pairs)
+        raise InputError(f"its two parts differ in their number of features: {shapes}")
+    unread = [name for name in variables if not any(name in pair for pair in pairs)]
+    notes = [f"Variables left out: {listed(unread)}."] * bool(unread)
+    sizes = [part.shape[0] for part in parts]
+    labels = in_one_form(_labels(variables, pairs, sizes, is_last), config.tags, notes)
+    sides = np.repeat(np.array([DATABASE, QUERY, TRAINING], np.uint8)[: len(sizes)], sizes)
+    origin = " and ".join(f"'{name}'" for _, name in pairs)
+    return Samples(parts, labels, sides if pairs[1:] else None, origin, notes)
 
 
-def check_size(name: str, shape: tuple[int, ...]) -> None:
-    """Refuse what is empty or past the limits, from its shape alone."""
-    if len(shape) < 2 or 0 in shape:
-        raise InputError(
-            f"'{name}' must be a matrix with a row for each item, not of shape {shape}"
-        )
-    if shape[0] > MAX_ITEMS or math.prod(shape[1:]) > MAX_FEATURES or math.prod(shape) > MAX_VALUES:
-        raise InputError(
-            f"'{name}' of shape {shape} is past the limits: {MAX_ITEMS:,} items,"
-            f" {MAX_FEATURES:,} features and {MAX_VALUES:,} values"
-        )
-
-
-def _names(
-    variables: dict[str, Variable], features: str | None, labels: str | None
-) -> list[tuple[str, str]]:
-    wanted = {0: features.split("+") if features else [], 1: labels.split("+") if labels else []}
-    for name in wanted[0] + wanted[1]:
+def _names(variables: dict[str, Variable], config: DatasetConfig) -> Pairs:
+    features, labels = (
+        names.split("+") if names else [] for names in (config.features, config.labels)
+    )
+    for name in features + labels * (labels != [NO_LABELS]):
         if name not in variables:
             raise unknown_name("variable", name, variables)
-    # A field of a struct or group goes by its own name, unless another has that too.
-    endings = [re.split(r"[./]", name)[-1].lower() for name in variables]
-    spelling = {
-        ending: name
-        for ending, name in zip(endings, variables, strict=True)
-        if endings.count(ending) == 1 or ending == name.lower()
-    }
-    for layout in [*_LAYOUTS, "? ? ? ?"]:
-        known = [
-            name if name in variables else spelling.get(name.lower()) for name in layout.split()
-        ]
-        sides = [wanted[side] or known[side::2] for side in (0, 1)]
-        if len(sides[0]) == len(sides[1]) and all(sides[0] + sides[1]):
-            return list(zip(*sides, strict=True))
-    found = ", ".join(f"{name} {variable.shape}" for name, variable in variables.items())
+    kinds = (_OF_CODES, _OF_FEATURES) if config.holds == "codes" else (_OF_FEATURES, _OF_CODES)
+    for layouts in (*kinds, ["? ? ? ? ? ?", "? ?"]):
+        found = [p for layout in layouts if (p := _pairs_in(layout, variables, features, labels))]
+        whole = [p for p in found if not any({*p} < {*other} for other in found)]
+        if len({*map(tuple, whole)}) > 1:
+            options = dict.fromkeys(_option_for(pairs) for pairs in whole)
+            raise InputError("it fits several layouts. Choose one:\n  " + "\n  ".join(options))
+        if whole:
+            return whole[0]
+    shapes = ", ".join(f"{name} {variable.shape}" for name, variable in variables.items())
     raise InputError(
-        f"no known layout among its variables: {found or 'there are none'}.\n"
+        f"no known layout among its variables: {shapes or 'there are none'}.\n"
         "Name them with dataset.features=NAME dataset.labels=NAME; a+b is a database and queries"
     )
 
 
-def _orientation(variables: dict[str, Variable], pairs: list[tuple[str, str]]) -> str:
-    """Whether samples are rows or columns, from the count that features and labels share."""
-    for feature_name, label_name in pairs:
-        shape, label_shape = variables[feature_name].shape, variables[label_name].shape
-        if len(shape) != 2:
-            return "rows"
-        shared = [size for size in shape if size in label_shape]
-        if shape[0] != shape[1] or not shared:
-            return "columns" if shared and max(shared) != shape[0] else "rows"
-    raise InputError(
-        f"'{feature_name}' is square, {shape}, so its samples could be rows or columns."
-        " Say which with dataset.samples_in=rows or dataset.samples_in=columns"
-    )
-
-
-def _labels_for(n: int, feature_name: str, name: str, variables: dict[str, Variable]) -> np.ndarray:
-    variable = variables[name]
-    if n not in variable.shape:
-        raise InputError(
-            f"the counts differ: '{feature_name}' has shape {variables[feature_name].shape},"
-            f" but '{name}' has shape {variable.shape}"
+def _pairs_in(
+    layout: str, variables: dict[str, Variable], features: list[str], labels: list[str]
+) -> Pairs:
+    """The layout's names, with those that were given in their place. Training may be lacking."""
+    known = [_variable_named(name, variables) for name in layout.split()]
+    for size in dict.fromkeys([len(known), min(len(known), 4)]):
+        of_features = features or known[:size:2]
+        of_labels = (
+            labels * len(of_features) if labels == [NO_LABELS] else labels or known[1:size:2]
         )
-    check_size(name, (max(variable.shape), math.prod(variable.shape) // max(variable.shape)))
-    labels = _dense(variable.load())
-    return as_labels(labels if len(labels) == n else labels.T, f"'{name}'")
+        if len(of_features) == len(of_labels) and all(of_features + of_labels):
+            return list(zip(of_features, of_labels, strict=True))
+    return []
 
 
-def _numeric(name: str, matrix: Any) -> Any:
+def _variable_named(wanted: str, variables: dict[str, Variable]) -> str:
+    """In any case; in a struct or group; or, if the name has two words, after any prefix."""
+    start = r"(.*[./_])?" if "_" in wanted and len(wanted) > 8 else r"(.*[./])?"
+    for pattern, flags in ((wanted, 0), (wanted, re.I), (start + wanted, re.I)):
+        found = [
+            n
+            for n in variables
+            if wanted != "?" and re.fullmatch(pattern, n.replace("-", "_"), flags)
+        ]
+        if len(found) == 1:
+            return found[0]
+    return ""
+
+
+def _option_for(pairs: Pairs) -> str:
+    features, labels = (shlex.quote("+".join(names)) for names in zip(*pairs, strict=True))
+    return f"dataset.features={features} dataset.labels={labels}"
+
+
+def _items_are_last(variables: dict[str, Variable], pairs: Pairs, samples_in: str | None) -> bool:
+    """Whether the features' last axis counts the items, as the labels' shapes tell."""
+    if samples_in or pairs[0][1] == NO_LABELS:
+        return samples_in == "columns"
+    shapes = [(variables[features].shape, variables[labels].shape) for features, labels in pairs]
+    first, last = (
+        sum(shape[axis] for shape, _ in shapes)
+        if all(shape and shape[axis] in of_labels for shape, of_labels in shapes)
+        else 0
+        for axis in (0, -1)
+    )
+    if first == last > 0 and len(shapes[0][0]) > 1:
+        raise InputError(
+            f"'{pairs[0][0]}' is square, {shapes[0][0]}, so its samples could be rows or columns."
+            " Say which with dataset.samples_in=rows or dataset.samples_in=columns"
+        )
+    return last > first  # where both fit, there are more items than classes
+
+
+def _labels(
+    variables: dict[str, Variable], pairs: Pairs, sizes: list[int], is_last: bool
+) -> list[np.ndarray]:
+    if pairs[0][1] == NO_LABELS:
+        return [np.zeros(n, dtype=int) for n in sizes]
+    shapes = [variables[name].shape for _, name in pairs]
+    for (features, name), shape, n in zip(pairs, shapes, sizes, strict=True):
+        if n not in shape:
+            raise InputError(
+                f"the counts differ: '{features}' has shape {variables[features].shape},"
+                f" but '{name}' has shape {shape}"
+            )
+        check_size(name, (n, int(np.prod(shape)) // n))
+    # A square matrix lies as the other parts' labels do, or else as the features.
+    lying = [shape[0] != n for shape, n in zip(shapes, sizes, strict=True) if shape != (n, n)]
+    turn = [
+        [*lying, is_last][0] if s == (n, n) else s[0] != n
+        for s, n in zip(shapes, sizes, strict=True)
+    ]
+    arrays = [dense(variables[name].load()) for _, name in pairs]
+    return [
+        as_labels(array.T if turned else array, f"'{name}'")
+        for array, turned, (_, name) in zip(arrays, turn, pairs, strict=True)
+    ]
+
+
+def _numeric(name: str, variable: Variable) -> np.ndarray:
+    matrix = variable.load()
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"'{name}' must hold real numbers, not {matrix.dtype}")
     return matrix
 
 
-def _label_in_last_column(name: str, variable: Variable) -> Samples:
+def _from_one_matrix(name: str, variable: Variable, config: DatasetConfig) -> Samples:
+    """Its columns are chosen as a table's are."""
+    variable = variable.last_axis_first() if config.samples_in == "columns" else variable
     check_size(name, variable.shape)
-    matrix = _dense(_numeric(name, variable.load()))
+    if config.labels == NO_LABELS and config.features in (None, name) and not config.ignore:
+        return Samples([_numeric(name, variable)], np.zeros(variable.shape[0], dtype=int))
+    matrix = dense(_numeric(name, variable))
     if matrix.ndim != 2 or matrix.shape[1] < 2:
         raise InputError(f"it holds only '{name}', of shape {matrix.shape}, and no labels")
-    role = f"its only variable is '{name}', whose last column must then be the labels"
-    labels = as_labels(matrix[:, -1], role)
-    return Samples([matrix[:, :-1]], labels, labels_from=f"the last column of '{name}'")
+    table = pd.DataFrame(matrix, copy=False).rename(columns=str)
+    columns = choose_columns(
+        table, replace(config, features=None) if config.features == name else config
+    )
+    features, labels = (
+        matrix[:, [*map(int, names)]] for names in (columns.features, columns.labels)
+    )
+    role = f"its only variable is '{name}', whose {columns.origin} must then be the labels"
+    try:
+        labels = as_labels(labels, role) if columns.labels else np.zeros(len(matrix), dtype=int)
+    except InputError as error:
+        advice = "Without labels, add dataset.labels=none and dataset.neighbours=N"
+        raise InputError(f"{error}. {advice}") from error
+    labels = in_one_form([labels], config.tags, columns.notes)
+    return Samples([features], labels, None, f"{columns.origin} of '{name}'", columns.notes)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from splh_bench.data.description import DatasetConfig, Folders
+from splh_bench.data.description import DATABASE, QUERY, DatasetConfig, Folders
 from splh_bench.data.download import fetch
-from splh_bench.data.layouts import Samples
 from splh_bench.data.reading import naming
+from splh_bench.data.samples import Samples
 from splh_bench.errors import InputError
 
 # Of the unpacked bytes: copies of MNIST differ in their gzip wrapping.
@@ -44,7 +44,11 @@ def read(files: list[Path]) -> Samples:
     contents = [np.frombuffer(_unpack(path), dtype=np.uint8) for path in files]
     images = [content[16:].reshape(-1, 28 * 28) for content in contents[::2]]
     labels = [content[8:].astype(int) for content in contents[1::2]]
-    return Samples(images, np.concatenate(labels), np.repeat([False, True], [*map(len, labels)]))
+    return Samples(
+        images,
+        np.concatenate(labels),
+        np.repeat(np.array([DATABASE, QUERY], np.uint8), [*map(len, labels)]),
+    )
 
 
 def _unpack(path: Path) -> bytes:

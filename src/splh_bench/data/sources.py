@@ -7,8 +7,8 @@ from pathlib import Path
 from splh_bench.data import mnist, synthetic
 from splh_bench.data.description import DatasetConfig, Folders
 from splh_bench.data.download import fetch
-from splh_bench.data.layouts import Samples, check_size
 from splh_bench.data.reading import open_samples
+from splh_bench.data.samples import Samples, check_size
 from splh_bench.errors import InputError, unknown_name
 
 
@@ -22,7 +22,7 @@ def is_present(config: DatasetConfig, folders: Folders) -> bool:
 def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
     """The files that the dataset is read from, downloaded where they are missing."""
     if config.path:
-        if not Path(config.path).is_file():
+        if not Path(config.path).exists():
             raise InputError(f"{config.path}: there is no such file")
         return [Path(config.path)]
     if config.source == "mnist":

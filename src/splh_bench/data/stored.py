@@ -9,7 +9,7 @@ from splh_bench.data.description import DatasetInfo
 from splh_bench.errors import InputError
 from splh_bench.files import stamp
 
-ARRAYS = ("features", "mean", "labels", "is_query")
+ARRAYS = ("features", "mean", "labels", "sides")
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Dataset:
     folder: Path
     stamps: list[str]
     """Those of the arrays' files when their content was checked."""
-    n_shared_rows: int
-    """How many of the file's own queries are also in its database."""
+    notes: list[str]
+    """What the reader left out, or read in a way that its user should know of."""
     labels_from: str
     """The file's column or variable that was taken for the labels."""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from splh_bench.data.layouts import Samples
+from splh_bench.data.samples import Samples
 
 _LATENT, _SEPARATION, _NOISE, _ROWS_A_SEED = 64, 0.6, 0.5, 4096
 

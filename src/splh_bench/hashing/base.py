@@ -1,12 +1,13 @@
 """The estimator that every method extends."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
@@ -48,7 +49,16 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     learns_multi_hot: ClassVar[bool] = False
     takes_raw_features: ClassVar[bool] = False
     """Whether the harness should skip its centring and scaling of the features."""
+    learns: ClassVar[bool] = True
+    """If not, it is no fault that the stream leaves its codes as they began."""
+    offline: ClassVar[bool] = False
+    """Whether it keeps the whole stream, and learns from all of it at once."""
+    own_codes: ClassVar[str] = ""
+    """What the database's codes come from under `database_codes=own`: "features" or "labels"."""
+    is_extended_here: ClassVar[bool] = False
+    """Whether its `_update_multi_hot` goes beyond what its authors published."""
 
+    _has_seen_multi_hot = False
     n_samples_seen_ = 0
 
     def _start(self) -> None:
@@ -67,12 +77,24 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """
         raise NotImplementedError(f"{type(self).__name__} must define _update")
 
+    def _update_multi_hot(self, X: np.ndarray, y: np.ndarray) -> None:
+        """If written, it replaces `_update` once labels are multi-hot. `y` is a boolean matrix."""
+        raise NotImplementedError
+
     def _finish(self) -> None:
         """Do what only encoding needs. This runs on a copy, which learns no further."""
 
     def _project(self, X: np.ndarray) -> np.ndarray:
         """Real values (n, n_bits), positive where a bit is set."""
         return X @ self.W_
+
+    def _project_queries(self, X: np.ndarray) -> np.ndarray:
+        """The same for the queries, where the method supplies the database's codes."""
+        return self._project(X)
+
+    def _stored_codes(self) -> np.ndarray | None:
+        """Booleans (samples seen, n_bits), in the stream's order, if the method keeps any."""
+        return None
 
     def _max_bits(self, n_features: int) -> float:
         """The longest code that the method can make."""
@@ -104,12 +126,28 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Encode `X` (n, features) as a boolean array (n, n_bits)."""
-        encoder = self._finished()
+        return self._encode(self._finished()._project, X)
+
+    def transform_queries(self, X: ArrayLike) -> np.ndarray:
+        """Encode queries for a database of the method's own codes."""
+        return self._encode(self._finished()._project_queries, X)
+
+    def stored_codes(self) -> np.ndarray | None:
+        """The codes that the method has learned for its samples, or None if it keeps none."""
+        codes = self._finished()._stored_codes()
+        if codes is not None and (codes.shape, codes.dtype) != (
+            (self.n_samples_seen_, self.n_bits),
+            bool,
+        ):
+            raise InputError(f"{type(self).__name__} must store booleans (samples seen, n_bits)")
+        return codes
+
+    def _encode(self, project: Callable[[np.ndarray], np.ndarray], X: ArrayLike) -> np.ndarray:
         X = self._as_known_features(X)
         codes = np.empty((len(X), self.n_bits), dtype=bool)
         for start in range(0, len(X), _ENCODING_BLOCK):
             rows = slice(start, start + _ENCODING_BLOCK)
-            projections = encoder._project(X[rows])
+            projections = project(X[rows])
             if not np.isfinite(projections).all():
                 raise self._divergence()
             codes[rows] = projections > 0
@@ -120,9 +158,34 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         checked_parameters(self)
         if self.n_bits > (limit := self._max_bits(n_features)):
             return f"makes at most {limit} bits with these parameters and {n_features} features"
-        if self.supervised and not self.learns_multi_hot and is_multi_hot(y):
+        if self.supervised and not (self.learns_multi_hot or self._extends()) and is_multi_hot(y):
             return "needs one class a sample and cannot learn from multi-hot labels"
         return None
+
+    def _extends(self) -> bool:
+        """A subclass with its own `_update` does not inherit the rule for multi-hot labels."""
+        owner = next(c for c in type(self).__mro__ if {"_update", "_update_multi_hot"} & {*vars(c)})
+        return "_update_multi_hot" in vars(owner) and owner is not OnlineHasher
+
+    def _marks(self, multi_hot: bool, own_codes: bool) -> dict[str, str]:
+        marks = {
+            "offline": self.offline and "An offline method sees the whole stream at once.",
+            "extended": multi_hot and self.is_extended_here
+            and "An extended method takes multi-hot labels by a rule of ours, not of its authors.",
+            "codes from labels": own_codes and self.own_codes == "labels"
+            and "Codes from labels were learned from the database's labels, and are ranked apart.",
+        }  # fmt: skip
+        return {mark: sentence for mark, sentence in marks.items() if sentence}
+
+    def _untrained(self, X: np.ndarray, y: np.ndarray) -> Self | None:
+        """The hash function before any sample, if there is one. `X` and `y` only give the form."""
+        start = clone(self)
+        start._begin(X, y)
+        start.n_samples_seen_, start._encoder = 1, [start]
+        try:
+            return start if np.isfinite(start._project(X[:1])).all() else None
+        except Exception:  # any method's state may be incomplete in its own way
+            return None
 
     def _begin(self, X: np.ndarray, y: np.ndarray) -> None:
         self.n_features_in_ = X.shape[1]
@@ -130,7 +193,7 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.rng_ = np.random.default_rng(self.random_state)
         self.classes_: list[Any] = []
         self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
-        self._encoder = []
+        self._encoder, self._has_seen_multi_hot = [], False
         self._start()
 
     def _consume(self, X: np.ndarray, y: np.ndarray) -> None:
@@ -151,18 +214,20 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return X, y
 
     def _learn(self, X: np.ndarray, y: np.ndarray) -> None:
+        if y.ndim == 2 and not self.learns_multi_hot and is_multi_hot(y):
+            self._has_seen_multi_hot = True
         rows, labels = np.nonzero(y) if y.ndim == 2 else (np.arange(len(y)), y)
         number_of = {label: number for number, label in enumerate(self.classes_)}
         numbers = [number_of.setdefault(label, len(number_of)) for label in labels.tolist()]
         self.classes_ = list(number_of)
-        if self.learns_multi_hot:
+        if self.learns_multi_hot or self._has_seen_multi_hot:
             y = np.zeros((len(X), len(number_of)), dtype=bool)
             y[rows, numbers] = True
         else:
             y = np.array(numbers)
         try:
             with np.errstate(all="ignore"):  # `_check_weights` reports an overflow, once
-                self._update(X, y)
+                (self._update_multi_hot if self._has_seen_multi_hot else self._update)(X, y)
         except np.linalg.LinAlgError as error:
             raise self._divergence() from error
 

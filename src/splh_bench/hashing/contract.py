@@ -150,11 +150,32 @@ def bad_input_is_refused_and_harms_nothing(method: OnlineHasher) -> None:
 
 
 def memory_does_not_grow_with_the_stream(method: OnlineHasher) -> None:
+    """It may by the codes that a method declares it stores, at a byte a bit."""
+    if method.offline:
+        return
     X, y = _stream(method, at_least=6000)
     model = _fresh(method).fit(X, y)
     size = len(pickle.dumps(model))
     later_size = len(pickle.dumps(model.partial_fit(X, y)))
-    _require(later_size < 1.1 * size + 20_000, f"the state grew from {size} to {later_size} bytes")
+    codes = len(X) * model.n_bits * bool(method.own_codes)
+    _require(
+        later_size < 1.1 * size + 20_000 + codes,
+        f"the state grew from {size} to {later_size} bytes",
+    )
+
+
+def a_code_depends_on_its_sample_alone(method: OnlineHasher) -> None:
+    X, y = _stream(method)
+    model, rows = _fresh(method).fit(X.astype(float), y), np.flatnonzero(y[:300] == 0)
+    for transform in (model.transform, model.transform_queries):
+        agreement = (transform(X[rows]) == transform(X[:300])[rows]).mean()
+        _require(agreement > 0.995, "other samples in the batch change a code")
+
+
+def stored_codes_are_declared(method: OnlineHasher) -> None:
+    stored = _fresh(method).fit(*_stream(method)).stored_codes()
+    _require(method.own_codes in ("", "features", "labels"), "own_codes is not features or labels")
+    _require(stored is None or method.own_codes, "it stores codes, but sets no own_codes")
 
 
 CHECKS: list[Callable[[OnlineHasher], None]] = [
@@ -169,4 +190,6 @@ CHECKS: list[Callable[[OnlineHasher], None]] = [
     any_length_and_precision_works,
     bad_input_is_refused_and_harms_nothing,
     memory_does_not_grow_with_the_stream,
+    a_code_depends_on_its_sample_alone,
+    stored_codes_are_declared,
 ]

@@ -3,6 +3,8 @@
 They need only the number of items, and of relevant items, at each distance.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -77,7 +79,7 @@ def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> No
     tied, relevant, closer, found = at_ranks(task.ks)
     scores.hits_at_k[:] = found + relevant * (task.ks - closer) / tied
 
-    H = np.append(0, np.cumsum(1 / np.arange(1, task.cutoff + 1)))
+    H = _harmonic_numbers(task.cutoff)
     whole = N + n <= task.cutoff
     sums = _precision_sum(n * whole, p * whole, N * whole, P, H).sum(axis=1)
     found = (p * whole).sum(axis=1)
@@ -91,6 +93,28 @@ def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> No
         total = sums[query] + _precision_sum(taken, hits, closer[query], found[query], H)
         scores.average_precision[query] = chance @ (total / np.maximum(found[query] + hits, 1))
         scores.has_hit[query] = chance @ (found[query] + hits > 0)
+
+
+def expected_weighted_ap(
+    n: np.ndarray, p: np.ndarray, gains: np.ndarray, cutoff: int
+) -> tuple[float, float]:
+    """For one query with these sums by distance: WAP, and the chance of any hit.
+
+    A tie's hits are alike in expectation, so each counts with their mean gain.
+    """
+    p, mean_gain = p.astype(int), np.where(p > 0, gains / np.maximum(p, 1), 1)
+    N, before = n.cumsum() - n, (gains.cumsum() - gains) / mean_gain
+    H, cut = _harmonic_numbers(cutoff), np.searchsorted(N, cutoff) - 1  # the last tie that counts
+    whole = mean_gain[:cut] @ _precision_sum(n[:cut], p[:cut], N[:cut], before[:cut], H)
+    hits, chance = _hypergeometric(n[cut], p[cut], cutoff - N[cut])
+    total = whole + mean_gain[cut] * _precision_sum(cutoff - N[cut], hits, N[cut], before[cut], H)
+    n_hits = p[:cut].sum() + hits
+    return chance @ (total / np.maximum(n_hits, 1)), chance @ (n_hits > 0)
+
+
+@lru_cache(maxsize=4)
+def _harmonic_numbers(last: int) -> np.ndarray:
+    return np.append(0, np.cumsum(1 / np.arange(1, last + 1)))
 
 
 def _precision_sum(

@@ -22,8 +22,10 @@ def as_bits(codes: ArrayLike, name: str) -> np.ndarray:
     bits = array == 1
     n_clear = array.size - np.count_nonzero(bits)
     if not any(np.count_nonzero(array == clear) == n_clear for clear in (0, -1)):
+        middle = 0.5 if 0 <= array.min() <= array.max() <= 1 else 0
         raise InputError(
-            f"{name} must hold only booleans, 0/1 or ±1: binarise real values first (codes > 0),"
+            f"{name} must hold only booleans, 0/1 or ±1: binarise real values first"
+            f" (codes > {middle}),"
             " and unpack bytes (numpy.unpackbits)"
         )
     return bits
@@ -37,6 +39,10 @@ def pack(bits: np.ndarray) -> np.ndarray:
         padded[:, :n_bits] = bits
         bits = padded
     return np.packbits(bits, bitorder="little").view(np.uint32).reshape(n, -1)
+
+
+def unpack(packed: np.ndarray, n_bits: int) -> np.ndarray:
+    return np.unpackbits(packed.view(np.uint8), axis=1, count=n_bits, bitorder="little").view(bool)
 
 
 def to_tiles(packed: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Retrieval scores for binary codes."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
+from functools import cached_property
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 import joblib
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.labels import as_labels, number_classes
-from splh_bench.metrics import averaged_ties, stable_ties
+from splh_bench.metrics import averaged_ties, ranking, stable_ties
 from splh_bench.metrics.codes import as_bits, pack
 from splh_bench.metrics.task import Task
 
@@ -34,18 +35,30 @@ class Scores:
     top_k: int | None
     ties: Ties
     no_hit: NoHit
+    task: InitVar[Task | None] = None
+
+    def __post_init__(self, task: Task | None) -> None:
+        object.__setattr__(self, "_task", task)
+
+    @cached_property
+    def ndcg(self) -> float:
+        """Over the top K, with shared labels as the gain. It is computed when it is read."""
+        each = ranking.of_each_query(vars(self)["_task"], self.ties, lambda r: r.ndcg(self.top_k))
+        return float(ranking.mean_over_queries(each, self.no_hit))
 
 
 def evaluate(
     query_codes: ArrayLike,
     database_codes: ArrayLike,
-    query_labels: ArrayLike,
-    database_labels: ArrayLike,
+    query_labels: ArrayLike | None = None,
+    database_labels: ArrayLike | None = None,
     *,
     top_k: int | None = None,
     ties: Ties = "stable",
     no_hit: NoHit = "drop",
     threads: int | None = None,
+    within: bool = False,
+    neighbours: ArrayLike | None = None,
 ) -> Scores:
     """Rank the database by Hamming distance from each query, and score the rankings.
 
@@ -60,31 +73,64 @@ def evaluate(
     no_hit : "drop" leaves a query with no relevant item in its top K out of the mAP; "zero"
         counts it as 0. If no query has one, the mAP is 0.
     threads : all cores by default. The scores do not depend on it.
+    within : the queries are the database, and each is left out of its own ranking.
+    neighbours : (queries, k), in place of the labels: the rows of each query's relevant items.
     """
     if ties not in _TIE_RULES:
         raise unknown_name("tie rule", str(ties), _TIE_RULES)
     if no_hit not in ("drop", "zero"):
         raise unknown_name("no-hit rule", str(no_hit), ("drop", "zero"))
+    codes, labels = (query_codes, database_codes), (query_labels, database_labels)
+    return score(checked_task(codes, labels, top_k, threads, within, neighbours), ties, no_hit)
+
+
+def checked_task(
+    codes: tuple[ArrayLike, ArrayLike],
+    labels: tuple[Any, Any],
+    top_k: int | None = None,
+    threads: int | None = None,
+    within: bool = False,
+    neighbours: ArrayLike | None = None,
+) -> Task:
     for name, value in (("top_k", top_k), ("threads", threads)):
         if value is not None and not (isinstance(value, Integral) and value >= 1):
             raise InputError(f"{name} must be a whole number, 1 or more, or None; not {value!r}")
-    queries, database = (
-        as_bits(query_codes, "query_codes"),
-        as_bits(database_codes, "database_codes"),
-    )
+    queries, database = as_bits(codes[0], "query_codes"), as_bits(codes[1], "database_codes")
     if queries.shape[1] != database.shape[1]:
         raise InputError(f"Queries have {queries.shape[1]} bits, the database {database.shape[1]}")
-    labels = _numbered_together(
-        _labels_of(queries, query_labels, "query"),
-        _labels_of(database, database_labels, "database"),
+    if within and not (len(queries) == len(database) > 1):
+        raise InputError("within needs the same two or more items as queries and as database")
+    if [side is None for side in labels] != [neighbours is not None] * 2:
+        raise InputError("Give the labels of queries and database, or else neighbours")
+    if neighbours is not None:
+        neighbours = _checked_neighbours(np.asarray(neighbours), len(queries), len(database))
+        labels = np.zeros(len(queries), int), np.zeros(len(database), int)
+    numbered = _numbered_together(
+        _labels_of(queries, labels[0], "query"), _labels_of(database, labels[1], "database")
     )
-    task = Task(pack(queries), pack(database), *labels, top_k, threads or joblib.cpu_count())
-    return score(task, ties, no_hit)
+    threads, own_places = threads or joblib.cpu_count(), np.arange(len(queries)) if within else None
+    packed = pack(queries), pack(database)
+    return Task(*packed, *numbered, top_k, threads, queries.shape[1], own_places, neighbours)
+
+
+def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.ndarray:
+    has_the_form = (
+        rows.ndim == 2 and len(rows) == n_queries and rows.size and rows.dtype.kind in "iu"
+    )
+    if not (
+        has_the_form and 0 <= rows.min() <= rows.max() < n_items and np.diff(np.sort(rows)).all()
+    ):
+        raise InputError(
+            f"neighbours must hold, for each of the {n_queries} queries, different rows of the"
+            f" database, from 0 to {n_items - 1}"
+        )
+    return rows.astype(np.int64)
 
 
 def score(task: Task, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
     """`evaluate`, for input that is already checked and packed."""
-    each = _TIE_RULES[ties](task)
+    is_usual = task.own_places is None and task.neighbours is None
+    each = _TIE_RULES[ties](task) if is_usual else ranking.score_queries(task, ties)
     n_counted = each.has_hit.sum() if no_hit == "drop" else len(task.queries)
     precisions = each.hits_at_k.mean(axis=0) / task.ks
     return Scores(
@@ -95,6 +141,7 @@ def score(task: Task, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
         top_k=task.top_k,
         ties=ties,
         no_hit=no_hit,
+        task=task,
     )
 
 

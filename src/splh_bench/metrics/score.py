@@ -1,13 +1,14 @@
 """What a score is, and what it is given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from splh_bench.errors import InputError
 from splh_bench.metrics.evaluation import NoHit, Scores, Ties, score
+from splh_bench.metrics.ranking import Ranking, mean_over_queries, of_each_query
 from splh_bench.metrics.task import Task
 
 
@@ -16,15 +17,18 @@ class Retrieval:
 
     def __init__(self, task: Task, ties: Ties, no_hit: NoHit) -> None:
         self._task, self.top_k, self.ties, self.no_hit = task, task.top_k, ties, no_hit
-        self._standard: dict[Ties, Scores] = {}
+        self.n_items, self.n_bits = task.n_items, task.n_bits
+        self._standard: dict[tuple[Ties, int | None], Scores] = {}
 
     def distances(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each query, the Hamming distance and the relevance of every item, in their order."""
-        task = self._task
-        for code, label in zip(task.queries, task.query_labels, strict=True):
-            labels = task.database_labels
-            relevant = labels == label if labels.ndim == 1 else labels @ label
-            yield np.bitwise_count(task.database ^ code).sum(axis=1, dtype=np.uint16), relevant
+        for query in range(len(self._task.queries)):
+            distances, gains = self._task.distances_and_gains(query)
+            yield distances, gains > 0
+
+    def mean(self, measure: Callable[[Ranking], Any]) -> Any:
+        """Over the queries. Where `measure` gives NaN, `no_hit` says what happens."""
+        return mean_over_queries(of_each_query(self._task, self.ties, measure), self.no_hit)
 
     def rankings(self) -> Iterator[np.ndarray]:
         """For each query, whether each item is relevant, nearest first and as far as `top_k`."""
@@ -33,21 +37,20 @@ class Retrieval:
         for distances, relevant in self.distances():
             yield relevant[np.argsort(distances, kind="stable")[: self.top_k]]
 
-    def standard(self, ties: Ties | None = None) -> Scores:
+    def standard(self, ties: Ties | None = None, top_k: int | None = None) -> Scores:
         """What `evaluate` returns. It is computed once for all scores."""
-        ties = ties or self.ties
-        if ties not in self._standard:
-            self._standard[ties] = score(self._task, ties, self.no_hit)
-        return self._standard[ties]
+        key = ties, top_k = ties or self.ties, top_k or self.top_k
+        if key not in self._standard:
+            task = self._task if top_k == self.top_k else replace(self._task, top_k=top_k)
+            self._standard[key] = score(task, ties, self.no_hit)
+        return self._standard[key]
 
     def n_distinct_codes(self) -> int:
         """How many different codes the database holds."""
         return self._task.n_distinct_codes()
 
     def of_queries(self, chosen: np.ndarray) -> "Retrieval":
-        task = self._task
-        task = replace(task, queries=task.queries[chosen], query_labels=task.query_labels[chosen])
-        return Retrieval(task, self.ties, self.no_hit)
+        return Retrieval(self._task.of_queries(chosen), self.ties, self.no_hit)
 
 
 @dataclass(kw_only=True)
@@ -59,6 +62,8 @@ class Score:
     """If not, only the end of the stream is scored."""
     follows_top_k: ClassVar[bool] = False
     """Whether its label gains "@K" where the dataset has a `top_k`."""
+    is_curve: ClassVar[bool] = False
+    """Whether it returns a list of points [place, recall, precision], which get a figure."""
 
-    def __call__(self, retrieval: Retrieval) -> float | list[float]:
+    def __call__(self, retrieval: Retrieval) -> float | list[float] | list[list[float]]:
         raise NotImplementedError(f"{type(self).__name__} must define __call__")

@@ -1,15 +1,21 @@
 """The scores that every run records. Most share one pass of the Hamming kernels."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 from splh_bench.metrics.score import Retrieval, Score
 
 
+@dataclass(kw_only=True)
 class MeanAveragePrecision(Score):
+    """Without `k`, the dataset's `top_k` holds."""
+
+    k: int | None = None
+
     follows_top_k: ClassVar[bool] = True
 
     def __call__(self, retrieval: Retrieval) -> float:
-        return retrieval.standard().map
+        return retrieval.standard(top_k=self.k).map
 
 
 class TieAwareMeanAveragePrecision(Score):

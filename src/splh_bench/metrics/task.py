@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -26,16 +26,49 @@ class Task:
     database_labels: np.ndarray
     top_k: int | None = None
     threads: int = 1
+    n_bits: int = 0
+    own_places: np.ndarray | None = None
+    """Where each query stands in the database, to be left out of its own ranking."""
+    neighbours: np.ndarray | None = None
+    """In place of the labels: the places of each query's relevant items."""
+
+    @property
+    def n_items(self) -> int:
+        """The length of a ranking."""
+        return len(self.database) - (self.own_places is not None)
+
+    def of_queries(self, chosen: np.ndarray) -> "Task":
+        names = "queries", "query_labels", "own_places", "neighbours"
+        given = {name: getattr(self, name) for name in names}
+        return replace(
+            self, **{name: rows[chosen] for name, rows in given.items() if rows is not None}
+        )
+
+    def distances_and_gains(self, query: int) -> tuple[np.ndarray, np.ndarray]:
+        """For every item in its order: the Hamming distance, and the labels that are shared."""
+        differing = np.bitwise_count(self.database ^ self.queries[query])
+        distances, label = differing.sum(axis=1, dtype=np.uint16), self.query_labels[query]
+        if self.neighbours is not None:
+            gains = np.bincount(self.neighbours[query], minlength=len(distances))
+        elif label.ndim:
+            gains = self._labels_by_class[label].sum(axis=0)
+        else:
+            gains = (self.database_labels == label).view(np.uint8)
+        if self.own_places is None:
+            return distances, gains
+        return np.delete(distances, self.own_places[query]), np.delete(
+            gains, self.own_places[query]
+        )
 
     @property
     def cutoff(self) -> int:
         """The number of ranked items that AP looks at."""
-        return min(self.top_k or len(self.database), len(self.database))
+        return min(self.top_k or self.n_items, self.n_items)
 
     @cached_property
     def ks(self) -> np.ndarray:
         """The values of K for Precision@K that the database is large enough for."""
-        return np.array([k for k in PRECISION_KS if k <= len(self.database)])
+        return np.array([k for k in PRECISION_KS if k <= self.n_items])
 
     @property
     def depth(self) -> int:

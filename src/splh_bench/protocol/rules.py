@@ -1,11 +1,20 @@
 """The sizes and conventions under which a dataset is streamed and scored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
-from splh_bench.data.description import DatasetConfig, DatasetInfo
+from splh_bench.data.description import SIZES, DatasetConfig, DatasetInfo
 from splh_bench.errors import InputError, unknown_name
 
 _QUERIES_PER_CLASS, _MAX_QUERIES, _STREAM, _N_CHECKPOINTS = 100, 10_000, 20_000, 10
+_QUERIES_WITHOUT_CLASSES = 1000
+
+DATABASE_CODES = {
+    "rehashed": "",
+    "frozen": "streamed items keep the code that they got on arrival",
+    "own": "methods supply the database's codes",
+}
+"""The values of `database_codes`, with what captions say of them."""
 
 
 @dataclass(frozen=True)
@@ -22,14 +31,41 @@ class Protocol:
     fold: int
     ties: str
     no_hit: str
+    queries: int | None = None
+    """In all, drawn whatever their class; it replaces `queries_per_class`."""
+    neighbours: int | None = None
+    """If given, this many Euclidean nearest neighbours are relevant, in place of the labels."""
+    database_codes: str = "rehashed"
+    updates: int | str | None = None
 
-    def describe(self, stream_lengths: set[int]) -> str:
+    def settings(self) -> dict[str, Any]:
+        """One with a default counts only when set, so that older records keep their identity."""
+        return {f.name: v for f in fields(self) if (v := getattr(self, f.name)) != f.default}
+
+    def n_random_queries(self, n_items: int, n_tags: int) -> int | None:
+        """None if they are drawn by class. `n_tags` is 0 unless the labels are multi-hot."""
+        return self.queries or (
+            min(self.queries_per_class * n_tags, n_items // 2) if n_tags else None
+        )
+
+    def describe(self, stream_lengths: set[int], info: DatasetInfo) -> str:
         """`stream_lengths` are those that the split gave."""
+        n_random = self.n_random_queries(info.n_items, info.n_classes * info.multi_hot)
         queries = (
-            "the file's own queries"
-            if self.own_split
+            f"{n_random:,} queries at random"
+            if n_random
             else f"{self.queries_per_class} queries a class"
         )
+        if self.own_split:
+            queries = "the file's own queries" + " and training part" * bool(info.n_own_training)
+        more = [
+            f"the {self.neighbours:,} nearest by Euclidean distance are relevant"
+            if self.neighbours
+            else "",
+            "an item is relevant if it shares a label" * (info.multi_hot and not self.neighbours),
+            DATABASE_CODES[self.database_codes],
+            f"updates={self.updates}" if self.updates else "",
+        ]
         depth = f"the top {self.top_k:,}" if self.top_k else "the whole database"
         split = "" if self.split == "test" else f"split={self.split}; "
         lengths = stream_lengths or {self.stream}
@@ -37,41 +73,57 @@ class Protocol:
         return (
             f"{split}{queries}; a stream of {stream}, checkpoints every"
             f" {self.checkpoint_every:,}; mAP over {depth} (ties={self.ties}, no_hit={self.no_hit})"
+            + "".join(f"; {part}" for part in more if part)
         )
 
 
-def choose_protocol(
-    config: DatasetConfig, info: DatasetInfo, split: str, fold: int, ties: str, no_hit: str
-) -> Protocol:
-    """The config's protocol. What it leaves open is MNIST's, scaled down for small data."""
-    _check_choices(config, info, ties, no_hit)
+def choose_protocol(config: DatasetConfig, info: DatasetInfo, **rules: Any) -> Protocol:
+    """The config's sizes, with `rules`. Open sizes are MNIST's, scaled down for small data."""
+    _check_rules(**rules)
+    _check_sizes(config, info)
     # A small file under the name of the paper's cannot meet the paper's sizes.
     may_shrink = info.kind == "look-alike"
     queries = config.queries_per_class
     if queries is None or (may_shrink and 2 * queries > info.class_size):
         most = min(_QUERIES_PER_CLASS, info.class_size // 10, _MAX_QUERIES // info.n_classes)
         queries = max(most, 1)
-    if not config.own_split and (reason := too_few(info, queries, n_sets=1)):
-        raise InputError(f"{info.label}: {reason}")
-    n_database = info.n_items - (
-        info.n_own_queries if config.own_split else queries * info.n_classes
+    in_all = config.queries
+    if not (in_all or info.has_labels or config.own_split):
+        in_all = max(min(_QUERIES_WITHOUT_CLASSES, info.n_items // 10), 1)
+    protocol = Protocol(
+        queries,
+        0,
+        0,
+        config.top_k,
+        config.own_split,
+        queries=in_all,
+        neighbours=config.neighbours,
+        **rules,
     )
+    if not config.own_split and (reason := too_few(info, protocol, n_sets=1)):
+        raise InputError(f"{info.label}: {reason}")
+    n_database = info.n_items - (in_all or queries * info.n_classes)
+    if config.own_split:
+        n_database = info.n_own_training or info.n_items - info.n_own_queries
     stream, every = config.stream, config.checkpoint_every
     if stream is None or (may_shrink and stream > n_database):
         stream = min(_STREAM, n_database)
     if stream > n_database:
+        part = "training part" if config.own_split and info.n_own_training else "database"
         raise InputError(
-            f"{info.label}: dataset.stream={stream} exceeds its database of {n_database}"
+            f"{info.label}: dataset.stream={stream} exceeds its {part} of {n_database}"
         )
     if every is None or (may_shrink and stream != config.stream):
         every = -(-stream // _N_CHECKPOINTS)
-    return Protocol(
-        queries, stream, every, config.top_k, config.own_split, split, fold, ties, no_hit
-    )
+    return replace(protocol, stream=stream, checkpoint_every=every)
 
 
-def too_few(info: DatasetInfo, queries: int, n_sets: int) -> str | None:
-    """Why the classes cannot spare `n_sets` sets of queries, if they cannot."""
+def too_few(info: DatasetInfo, protocol: Protocol, n_sets: int) -> str | None:
+    """Why the data cannot spare `n_sets` sets of queries, if it cannot."""
+    queries = protocol.queries_per_class
+    if protocol.queries:
+        is_short = info.n_items <= n_sets * protocol.queries
+        return f"it has too few items for dataset.queries={protocol.queries}" if is_short else None
     if info.class_size > n_sets * queries:
         return None
     return (
@@ -80,14 +132,29 @@ def too_few(info: DatasetInfo, queries: int, n_sets: int) -> str | None:
     )
 
 
-def _check_choices(config: DatasetConfig, info: DatasetInfo, ties: str, no_hit: str) -> None:
+def _check_rules(ties: str, no_hit: str, database_codes: str, updates: Any, **_: Any) -> None:
     for name, value, known in (
         ("tie rule", ties, ("stable", "average")),
         ("no-hit rule", no_hit, ("drop", "zero")),
+        ("database_codes", database_codes, DATABASE_CODES),
     ):
         if value not in known:
             raise unknown_name(name, value, known)
-    for name in ("queries_per_class", "stream", "checkpoint_every", "top_k"):
+    if updates not in (None, "trigger", "never") and not (type(updates) is int and updates >= 1):
+        raise InputError(f"updates must be trigger, never, or a number of samples, not {updates!r}")
+    if updates and database_codes != "rehashed":
+        raise InputError(f"updates has no effect with database_codes={database_codes}")
+
+
+def _check_sizes(config: DatasetConfig, info: DatasetInfo) -> None:
+    if not (info.has_labels or config.neighbours):
+        raise InputError(
+            f"{info.label} has no labels: add dataset.neighbours=N, the number of each query's"
+            " nearest items that count as relevant"
+        )
+    if config.own_split and config.queries:
+        raise InputError("dataset.queries has no effect with dataset.own_split=true")
+    for name in SIZES:
         if (size := getattr(config, name)) is not None and size < 1:
             raise InputError(f"dataset.{name} must be 1 or more, not {size}")
     if config.own_split and not 0 < info.n_own_queries < info.n_items:

@@ -1,11 +1,11 @@
 """What a split is. A seed fixes its rows for all methods alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.data.description import DatasetInfo
+from splh_bench.data.description import DATABASE, QUERY, TRAINING, DatasetInfo
 from splh_bench.errors import InputError
 from splh_bench.protocol.rules import Protocol
 
@@ -19,6 +19,8 @@ class Rows:
     queries: np.ndarray
     database: np.ndarray
     stream: np.ndarray
+    streamable: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
+    """Of the usual rows: all that may be streamed, which are the database or a training part."""
 
 
 @dataclass(kw_only=True)
@@ -41,6 +43,10 @@ class Split:
         """
         return usual
 
+    def database_at(self, rows: Rows, n_seen: int) -> np.ndarray:
+        """The rows that are searched once `n_seen` samples have arrived."""
+        return rows.database
+
     def query_groups(self, rows: Rows, labels: np.ndarray) -> dict[str, np.ndarray]:
         """Masks over `rows.queries`, by name. Each is also scored alone, as `map_NAME`."""
         return {}
@@ -51,13 +57,20 @@ class Split:
 
 
 def draw_rows(
-    split: Split, labels: np.ndarray, is_query: np.ndarray, protocol: Protocol, seed: int
+    split: Split, labels: np.ndarray, sides: np.ndarray, protocol: Protocol, seed: int
 ) -> Rows:
     rng = np.random.default_rng([_SPLIT_SEED, seed])
     order = rng.permutation(len(labels))
-    chosen = is_query[order] if protocol.own_split else first_of_each(labels[order], protocol)
-    queries, database = order[chosen], order[~chosen]
-    rows = split.rows(Rows(queries, database, database[: protocol.stream]), labels, protocol, rng)
+    if protocol.own_split:
+        queries, database, training = (
+            order[sides[order] & s > 0] for s in (QUERY, DATABASE, TRAINING)
+        )
+    else:
+        chosen = first_of_each(labels[order], protocol)
+        queries, database, training = order[chosen], order[~chosen], order[:0]
+    streamable = training if training.size else database
+    usual = Rows(queries, database, streamable[: protocol.stream], streamable)
+    rows = split.rows(usual, labels, protocol, rng)
     rows = Rows(*(np.asarray(part) for part in (rows.queries, rows.database, rows.stream)))
     if fault := _fault_of(rows, len(labels)):
         raise InputError(f"split={protocol.split}: {fault}")
@@ -65,10 +78,12 @@ def draw_rows(
 
 
 def first_of_each(labels: np.ndarray, protocol: Protocol) -> np.ndarray:
-    """A mask of each class's first queries; for multi-hot labels, of as many first rows."""
+    """A mask of each class's first queries, or of the first rows if they are drawn at random."""
     positions = np.arange(len(labels))
-    if labels.ndim == 2:
-        return positions < min(protocol.queries_per_class * labels.shape[1], len(labels) // 2)
+    if n_random := protocol.n_random_queries(
+        len(labels), labels.shape[1] if labels.ndim == 2 else 0
+    ):
+        return positions < n_random
     by_class = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
     sizes = np.bincount(labels)
     place_in_class = np.empty_like(positions)
@@ -77,12 +92,14 @@ def first_of_each(labels: np.ndarray, protocol: Protocol) -> np.ndarray:
 
 
 def _fault_of(rows: Rows, n_items: int) -> str | None:
-    for name, part in vars(rows).items():
+    for name in ("queries", "database", "stream"):
+        part = getattr(rows, name)
         if not part.size:
             return f"it leaves no rows for the {name}"
         if part.ndim != 1 or part.dtype.kind != "i" or not 0 <= part.min() <= part.max() < n_items:
             return f"its {name} must be a vector of row numbers from 0 to {n_items - 1}"
-    if np.bincount(np.concatenate([rows.queries, rows.database])).max() > 1:
+    is_within = np.array_equal(rows.queries, rows.database) and len(rows.queries) > 1
+    if np.bincount(np.concatenate([rows.queries, *[rows.database] * (not is_within)])).max() > 1:
         return "a row stands twice among its queries and database"
     if np.isin(rows.queries, rows.stream).any():
         return "its stream holds some of its queries, so methods would learn from them"

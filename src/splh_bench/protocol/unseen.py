@@ -22,7 +22,7 @@ class Unseen(Split):
     ) -> Rows:
         unseen = rng.permutation(labels.max() + 1)[labels] % self.n_folds == protocol.fold
         queries, database = usual.queries, usual.database
-        stream = database[~unseen[database]][: protocol.stream]
+        stream = usual.streamable[~unseen[usual.streamable]][: protocol.stream]
         return Rows(queries[unseen[queries]], database[unseen[database]], stream)
 
     def why_not(self, dataset: DatasetInfo, protocol: Protocol) -> str | None:

@@ -20,8 +20,9 @@ class Validation(Split):
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
     ) -> Rows:
         chosen = first_of_each(labels[usual.database[::-1]], protocol)[::-1]
-        database = usual.database[~chosen]
-        return Rows(usual.database[chosen], database, database[: protocol.stream])
+        queries = usual.database[chosen]
+        stream = usual.streamable[~np.isin(usual.streamable, queries)][: protocol.stream]
+        return Rows(queries, usual.database[~chosen], stream)
 
     def why_not(self, dataset: DatasetInfo, protocol: Protocol) -> str | None:
-        return too_few(dataset, protocol.queries_per_class, n_sets=1 if protocol.own_split else 2)
+        return too_few(dataset, protocol, n_sets=1 if protocol.own_split else 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 from splh_bench.report.figure import Figure, Line, Panel
@@ -53,11 +54,19 @@ def labelled_figure(
     footer = [f"Not at hand: {', '.join(runs.missing)}."] if runs.missing else []
     footer += [f"Incomplete: {', '.join(statuses)}."] if statuses else []
     footer += ["Some records are by another version of the code."] * runs.is_outdated
+    footer += ["The notes hold warnings."] * bool(
+        runs.cautions or any(r.spec.dataset.cautions for r in runs.by_dataset())
+    )
     footer += [f"With {' '.join(runs.changes)}."] if runs.changes else []
     reasons = dict.fromkeys(
         f"{o.problem.reason}." for o in runs.outcomes if o.problem and o.problem.status != "not run"
     )
-    notes = ["Bands span one standard deviation over seeds each way.", *runs.caveats(), *reasons]
+    notes = [
+        "Bands span one standard deviation over seeds each way.",
+        *runs.caveats(),
+        *runs.cautions,
+        *reasons,
+    ]
     return Figure(
         f"{runs.title}: {subject}", runs.stem(stem), panels, heading, " ".join(footer), notes
     )
@@ -99,6 +108,32 @@ def precision_curves(results: Results) -> list[Figure]:
     return [
         _panel_for_each_length(runs, "K", "Precision@K", _over_k) for runs in results.by_dataset()
     ]
+
+
+def curve_points(name: str, runs: Results) -> dict[float, Estimate | None]:
+    """Precision by recall, both averaged at each radius or rank."""
+
+    def at(step: int, column: int, record: Record) -> float:
+        return record.checkpoints[-1][name][step][column]
+
+    points: dict[float, Estimate | None] = {}
+    for step in range(len(runs.records[0].checkpoints[-1][name]) if runs.records else 0):
+        if recall := runs.estimate(partial(at, step, 1)):
+            points.setdefault(round(recall.mean, 6), runs.estimate(partial(at, step, 2)))
+    return points
+
+
+def precision_recall(results: Results) -> list[Figure]:
+    """For each chosen curve, dataset and variant."""
+    figures = []
+    for name, of_dataset in product(results.curves, results.by_dataset()):
+        for variant, runs in of_dataset.by_variant().items():
+            points, stem = partial(curve_points, name), f"_{name}_{variant}".rstrip("_")
+            figure = _panel_for_each_length(runs, "Recall", "Precision", points, stem)
+            figure.title = f"{runs.title}: {runs.label(name)} on {runs.spec.dataset.title}"
+            figure.heading = ", ".join(filter(None, [figure.heading, variant]))
+            figures.append(figure)
+    return figures
 
 
 def against_length(

@@ -116,7 +116,9 @@ def _draw_panel(axes: Any, panel: Panel, inches: float) -> None:
         places = [xs.index(x) if panel.evenly_spaced else x for x in line.points]
         mean = np.array([point.mean if point else np.nan for point in line.points.values()])
         std = np.array([(point.std or 0) if point else np.nan for point in line.points.values()])
-        axes.plot(places, mean, **line.style.arguments())
+        axes.plot(
+            places, mean, markevery=0.12 if len(places) > 24 else None, **line.style.arguments()
+        )
         if len(places) > 1:
             axes.fill_between(
                 places, mean - std, mean + std, color=line.style.colour, alpha=0.15, linewidth=0

@@ -22,6 +22,8 @@ def final(name: str) -> Metric:
 
     def of(record: Record) -> float:
         if name not in record.checkpoints[-1]:
+            if name.endswith("_seconds"):  # imported codes have no times
+                return np.nan
             raise InputError(
                 f"These runs have no {name}. List the score under the experiment's scores"
             )
@@ -34,7 +36,7 @@ def training_time(runs: "Results") -> Metric:
     """By the clock; if other work slowed any of these runs, by the CPU for all of them."""
     name = "train_cpu_seconds" if runs.was_busy else "train_seconds"
     # Records without a CPU time are from an idle machine, where the two agree.
-    return lambda record: record.checkpoints[-1].get(name, record.checkpoints[-1]["train_seconds"])
+    return lambda record: record.checkpoints[-1].get(name, final("train_seconds")(record))
 
 
 def mean_over_stream(name: str) -> Metric:
@@ -78,6 +80,8 @@ class Results:
     """The user's departures from the experiment's settings, as key=value."""
     suffix: str = ""
     """Names the datasets, if the user chose them."""
+    curves: list[str] = field(default_factory=list)
+    """The chosen scores that are curves."""
     command: str = ""
     """What makes these results again."""
 
@@ -128,7 +132,12 @@ class Results:
         """A score's heading, such as "mAP@1,000"."""
         spec = self._score(score)
         top_ks = {outcome.request.spec.protocol.top_k for outcome in self.outcomes}
-        if len(top_ks) > 1 or None in top_ks or not spec.create().follows_top_k:
+        if (
+            len(top_ks) > 1
+            or None in top_ks
+            or "@" in spec.label
+            or not spec.create().follows_top_k
+        ):
             return spec.label
         return f"{spec.label}@{top_ks.pop():,}"
 
@@ -166,7 +175,13 @@ class Results:
             raise ValueError(f"{self.title}: runs with different settings must not be averaged")
         if not self.records or (self.problem and self.problem.status == "failed"):
             return None
-        return Estimate({(r.spec.seed, r.spec.protocol.fold): metric(r) for r in self.records})
+        values = {(r.spec.seed, r.spec.protocol.fold): metric(r) for r in self.records}
+        return None if np.isnan([*values.values()]).any() else Estimate(values)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What is suspect about these runs."""
+        return list(dict.fromkeys(text for record in self.records for text in record.cautions))
 
     def stem(self, *parts: str) -> str:
         """A file name. Other datasets or settings never replace the usual outputs."""
@@ -185,6 +200,12 @@ class Results:
                 "Scores on stand-in or synthetic data are not comparable with the paper's."
             )
         notes += dict.fromkeys(filter(None, (r.spec.dataset.about for r in self.by_dataset())))
+        for info in self.by(lambda spec: spec.dataset):
+            notes += [f"Warning on {info.label}: {text}" for text in info.cautions.splitlines()]
+        kinds = self.by(lambda s: (s.method.name, s.dataset.multi_hot, s.protocol.database_codes))
+        notes += dict.fromkeys(
+            text for runs in kinds.values() for text in runs.spec.marks().values()
+        )
         if self.was_busy:
             notes.append(
                 "Other work kept the machine busy, so training times are CPU time. Repeat the"
@@ -205,7 +226,8 @@ class Results:
             of_folds = f"; folds {folds}" * (runs.spec.split.create().n_folds > 1)
             split = runs.spec.split
             settings = "".join(f"; split.{key}={value}" for key, value in split.parameters.items())
-            text = f"{runs.spec.protocol.describe(lengths)}{settings}{of_folds}. {split.label}"
+            sizes = runs.spec.protocol.describe(lengths, runs.spec.dataset)
+            text = f"{sizes}{settings}{of_folds}. {split.label}"
             notes.append(text.strip())
         return f"{of_seeds}; {' Also '.join(notes)}"
 

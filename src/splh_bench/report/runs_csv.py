@@ -15,12 +15,13 @@ from splh_bench.runs.store import RecordStore, record_files
 
 _SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k",
              "split", "fold", "ties", "no_hit", "queries_per_class", "stream", "checkpoint_every",
-             "own_split")  # fmt: skip
+             "own_split", "queries", "neighbours", "database_codes", "updates")  # fmt: skip
 _SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class",
            "distinct_codes", "train_seconds", "encode_seconds",
            *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
-_HEADER = [*_SETTINGS[:5], "seed", *_SCORES, *_SETTINGS[5:], "timed", "record",
-           "train_cpu_seconds", "command"]  # fmt: skip
+_HEADER = [*_SETTINGS[:5], "seed", *_SCORES, *_SETTINGS[5:15], "timed", "record", *_SETTINGS[15:],
+           "train_cpu_seconds", "table_updates", "reencoded_bits", "method_label", "cautions",
+           "command"]  # fmt: skip
 
 RESERVED_COLUMNS = set(_HEADER) - {"map", "precision_h2", "empty_h2", "map_tie_aware",
                                    "distinct_codes"}  # fmt: skip
@@ -90,12 +91,17 @@ def _read_notes(notes: Path, path: Path) -> tuple[dict[str, str], dict[str, list
 def _rows_of(record: Record) -> Iterator[dict[str, Any]]:
     spec = record.spec
     run = settings_of(spec) | {"seed": spec.seed, "timed": spec.timed, "record": record.key}
-    run["command"] = record.command
+    cautions = " ".join([*spec.dataset.cautions.splitlines(), *record.cautions])
+    run |= {"method_label": spec.method.label, "cautions": cautions, "command": record.command}
     for checkpoint in record.checkpoints:
         row: dict[str, Any] = run | checkpoint
         at_k = zip(PRECISION_KS, row.pop("precision_at_k", []), strict=False)
         row |= {f"precision_at_{k}": value for k, value in at_k}
-        yield {name: csv_cell(value) for name, value in row.items()}
+        yield {
+            name: csv_cell(value)
+            for name, value in row.items()
+            if not isinstance(value, list) or name not in checkpoint
+        }
 
 
 def _rewrite(path: Path, is_fresh: bool, added: dict[str, list[dict[str, Any]]]) -> None:

@@ -43,7 +43,7 @@ def score_table(runs: Results, footnotes: Mapping[str, str] | None = None) -> Ta
     subject = f"{' and '.join(map(runs.label, scores))} by code length"
     table = dataset_table(runs, subject, columns, rows)
     if len(rows) > 1 and runs.higher_is_better(scores[0]):
-        gains = [_gain([row[1 + i].value for row in rows]) for i in range(len(lengths))]
+        gains = [_gain([row[1 + i] for row in rows]) for i in range(len(lengths))]
         table.notes.append(
             f"Gain of the best {runs.label(scores[0])} over the second best: {', '.join(gains)}."
         )
@@ -51,7 +51,8 @@ def score_table(runs: Results, footnotes: Mapping[str, str] | None = None) -> Ta
     return table.rank_columns(lowest_in)
 
 
-def _gain(values: list[float | None]) -> str:
+def _gain(cells: list[Cell]) -> str:
+    values = [cell.value for cell in cells if not cell.is_apart]
     ranked = sorted((value for value in values if value and value > 0), reverse=True)
     return f"{ranked[0] / ranked[1] - 1:.1%}" if len(ranked) > 1 else "–"
 

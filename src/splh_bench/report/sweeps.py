@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
+from splh_bench.report.curves import precision_recall
 from splh_bench.report.escaping import csv_text
 from splh_bench.report.figure import Figure, Line, Panel, write_figure
 from splh_bench.report.outputs import Output
@@ -24,12 +26,28 @@ def checkpoint_table(results: Results) -> Table:
     """The scores of a single run."""
     scores = dict.fromkeys([*_SCORES, "empty_h2", *results.chosen_scores], ".4f")
     shown = {"n_seen": ",d", **scores, "empty_h2": ".1%", "train_seconds": ".3f"}
-    names = "Samples seen", *map(results.label, scores), "Training seconds"
+    names = ["Samples seen", *map(results.label, scores), "Training seconds"]
+    if results.spec.protocol.updates:
+        shown |= {"table_updates": ",d", "reencoded_bits": ",d"}
+        names += ["Table updates", "Re-encoded bits"]
     rows = [
         [number(checkpoint.get(name), style) for name, style in shown.items()]
         for checkpoint in results.records[0].checkpoints
     ]
-    return Table(str(results.spec), [("", name) for name in names], rows, results.caveats())
+    notes = [*results.caveats(), *(f"Warning: {text}" for text in results.cautions)]
+    return Table(str(results.spec), [("", name) for name in names], rows, notes)
+
+
+def curve_figures(results: Results) -> list[Figure]:
+    """Runs that differ in more than dataset, method and length get figures of their own."""
+    keys = [key for key in _varying(results) if key not in ("dataset", "method", "bits")]
+    return [
+        figure
+        for runs in _by(results, keys)
+        for figure in precision_recall(
+            replace(runs, changes=[f"{key}={_shown(runs, key)}" for key in keys])
+        )
+    ]
 
 
 def _by(runs: Results, keys: Iterable[str]) -> list[Results]:
@@ -88,12 +106,14 @@ def _as_csv(groups: list[Results]) -> str:
     rows = []
     for runs in groups:
         row = {**settings_of(runs.spec), "n_seeds": len(runs.records)}
-        for name in dict.fromkeys([*_SCORES, "train_seconds", *runs.chosen_scores]):
+        costs = ["table_updates", "reencoded_bits"] if runs.spec.protocol.updates else []
+        for name in dict.fromkeys([*_SCORES, "train_seconds", *runs.chosen_scores, *costs]):
             estimate = runs.estimate(final(name))
             row[f"{name}_mean"] = estimate and round(estimate.mean, 6)
             row[f"{name}_std"] = estimate and estimate.std and round(estimate.std, 6)
+        problem = [f"{runs.problem.status}: {runs.problem.reason}"] if runs.problem else []
         rows.append(
-            row | {"note": runs.problem and f"{runs.problem.status}: {runs.problem.reason}"}
+            row | {"note": " ".join([*problem, *runs.spec.marks().values(), *runs.cautions])}
         )
     header = sorted(
         {name: None for row in rows for name in row},

@@ -19,6 +19,8 @@ class Cell:
     """1 for the best of its column, 2 for the second."""
     is_number: bool = False
     """Also if there is no number to show: the cell is then aligned and typed as one."""
+    is_apart: bool = False
+    """Whether it comes from codes that were learned from labels, which are ranked on their own."""
     has_spread: bool = False
     """Whether the CSV has a column for `std`, which a single seed leaves empty."""
 
@@ -36,7 +38,7 @@ def mean_cell(
         return number(None)
     estimate, problem = runs.estimate(metric), runs.problem
     cell = number(estimate.mean if estimate else None, style)
-    cell.has_spread = spread
+    cell.has_spread, cell.is_apart = spread, runs.spec.stores_labels
     if estimate and spread and estimate.std is not None:
         cell.text, cell.std = f"{cell.text} ± {estimate.std:{style}}", estimate.std
     if problem and estimate:
@@ -49,6 +51,7 @@ def mean_cell(
             problem.status,
             f"{problem.status.capitalize()}: {problem.reason}.",
         )
+    cell.footnote = " ".join(filter(None, [cell.footnote, *runs.cautions]))
     return cell
 
 
@@ -69,11 +72,16 @@ class Table:
     def rank_columns(self, lowest_in: Container[int] = ()) -> "Table":
         """Mark each column's two highest values as printed; in the given columns, the lowest."""
         for index, column in enumerate(zip(*self.rows, strict=True)):
-            shown = [None if cell.value is None else round(cell.value, 3) for cell in column]
-            values = {value for value in shown if value is not None}
-            top = sorted(values, reverse=index not in lowest_in)[:2]
-            for cell, value in zip(column, shown, strict=True):
-                cell.rank = top.index(value) + 1 if value in top and len(column) > 1 else 0
+            for is_apart in (False, True):
+                cells = [cell for cell in column if cell.is_apart == is_apart]
+                shown = [None if cell.value is None else round(cell.value, 3) for cell in cells]
+                values = {value for value in shown if value is not None}
+                top = sorted(values, reverse=index not in lowest_in)[:2]
+                has_rivals = len(cells) > 1 and not (
+                    is_apart and len(shown) - shown.count(None) < 2
+                )
+                for cell, value in zip(cells, shown, strict=True):
+                    cell.rank = top.index(value) + 1 if value in top and has_rivals else 0
         return self
 
     def groups(self) -> list[tuple[str, int]]:

@@ -100,7 +100,11 @@ class Cluster:
         return executor
 
     def _note_of(self, job: Job) -> Path:
-        return self._folder / "queued" / digest([job.spec.identity(), job.code, job.request.curve])
+        return (
+            self._folder
+            / "queued"
+            / digest([job.spec.identity(), job.code, job.request.curve, job.save])
+        )
 
     def _job_id(self, job: Job) -> str:
         note = self._note_of(job)

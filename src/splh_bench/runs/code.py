@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 
 from splh_bench.fingerprint import code_digest, digest
-from splh_bench.plugins import modules_of
+from splh_bench.plugins import load, modules_of
 from splh_bench.runs.outcomes import Request
 from splh_bench.runs.records import Code
 from splh_bench.runs.spec import PluginSpec
@@ -18,10 +18,16 @@ from splh_bench.runs.spec import PluginSpec
 LOCK = files("splh_bench.runs") / "same_results.json"
 
 
+_class_of = cache(load)
+
+
 def code_of(request: Request) -> Code:
     spec = request.spec
+    method = code_digest(*modules_of(spec.method.target), "splh_bench.runs.streaming")
+    if inputs_of := getattr(_class_of(spec.method.target), "inputs_of", None):
+        method = digest([method, inputs_of(spec)])
     return {
-        "method": code_digest(*modules_of(spec.method.target), "splh_bench.runs.streaming"),
+        "method": method,
         "split": _digest_of(spec.split.target, ""),
         **{f"score/{score.name}": _of_score(score) for score in request.scores},
     }

@@ -9,14 +9,18 @@ if TYPE_CHECKING:  # the command line quotes with this module before it loads an
     from splh_bench.runs.spec import RunSpec
 
 _USUAL = {"split": "test", "fold": 0, "ties": "stable", "no_hit": "drop", "anchors": 0,
-          "dataset.own_split": False}  # fmt: skip
+          "dataset.own_split": False, "dataset.neighbours": None, "database_codes": "rehashed",
+          "updates": None}  # fmt: skip
+_RULES = ("split", "fold", "ties", "no_hit", "database_codes", "updates")
 
 
 def choices_of(spec: "RunSpec") -> dict[str, Any]:
     """The keys that make this run on its dataset, whatever the configs' values are by then."""
     protocol, method = spec.protocol, spec.method
-    sizes = ["stream", "checkpoint_every", "top_k", "own_split"]
-    if not (protocol.own_split and protocol.split == "test"):
+    sizes = ["stream", "checkpoint_every", "top_k", "own_split", "neighbours"]
+    if protocol.queries:
+        sizes.append("queries")
+    elif not (protocol.own_split and protocol.split == "test"):
         sizes.append("queries_per_class")
     choices = {
         "method": method.name,
@@ -24,7 +28,7 @@ def choices_of(spec: "RunSpec") -> dict[str, Any]:
         "seed": spec.seed,
         "anchors": method.anchors,
         **{f"method.{name}": value for name, value in method.parameters.items()},
-        **{name: getattr(protocol, name) for name in ("split", "fold", "ties", "no_hit")},
+        **{name: getattr(protocol, name) for name in _RULES},
         **{f"split.{name}": value for name, value in spec.split.parameters.items()},
         **{f"dataset.{name}": getattr(protocol, name) for name in sizes},
     }

@@ -19,7 +19,8 @@ PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 Code = dict[str, str]
 """A digest for each part of the code: "method", "split", and "score/NAME"."""
 
-_OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds")
+_OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds",
+               "table_updates", "reencoded_bits")  # fmt: skip
 _SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
                        "distinct_codes")  # fmt: skip
 
@@ -48,6 +49,10 @@ class Record:
     def was_busy(self) -> bool:
         """Whether other work slowed a timed run, so that only its CPU time means anything."""
         return self.provenance.get("busy", False)
+
+    @property
+    def cautions(self) -> list[str]:
+        return self.provenance.get("cautions", [])
 
     @property
     def command(self) -> str:

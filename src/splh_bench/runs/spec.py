@@ -58,8 +58,8 @@ class RunSpec:
         return self.method.build(self.bits, self.seed)
 
     def rows(self, data: Dataset) -> Rows:
-        labels, is_query = data.array("labels"), data.array("is_query")
-        return draw_rows(self.split.create(), labels, is_query, self.protocol, self.seed)
+        labels, sides = data.array("labels"), data.array("sides")
+        return draw_rows(self.split.create(), labels, sides, self.protocol, self.seed)
 
     def identity(self) -> str:
         """A digest of the settings and the data's content; labels for display do not count.
@@ -69,7 +69,7 @@ class RunSpec:
         method = self.method
         return digest(
             [
-                [self.dataset.name, self.dataset.digest, vars(self.protocol)],
+                [self.dataset.name, self.dataset.digest, self.protocol.settings()],
                 [method.name, method.target, method.parameters, method.anchors],
                 [self.bits, self.seed, self.timed],
                 *filter(None, [self.split.parameters]),
@@ -79,9 +79,28 @@ class RunSpec:
     def why_not(self) -> str | None:
         """Why the run is impossible, if it is."""
         labels = np.ones((1, 2), dtype=bool) if self.dataset.multi_hot else np.zeros(1)
-        if reason := self.build()._why_not(self.dataset.n_features, labels):
+        model = self.build()
+        if reason := model._why_not(self.dataset.n_features, labels) or self._why_not_with(model):
             return f"{self.method.label} {reason}"
         return self.split.create().why_not(self.dataset, self.protocol)
+
+    def _why_not_with(self, model: OnlineHasher) -> str | None:
+        if model.supervised and not self.dataset.has_labels:
+            return "needs labels"
+        if self.protocol.database_codes == "own" and not model.own_codes:
+            return "has no database codes of its own"
+        if model.offline and (self.protocol.database_codes == "frozen" or self.protocol.updates):
+            return "is offline, and has no codes before the stream ends"
+        return getattr(model, "_why_not_run", lambda _: None)(self)
+
+    def marks(self) -> dict[str, str]:
+        """What sets the method apart in this run: words for its label, each with a sentence."""
+        return self.build()._marks(self.dataset.multi_hot, self.protocol.database_codes == "own")
+
+    @property
+    def stores_labels(self) -> bool:
+        """Whether the database's codes were learned from its own labels."""
+        return self.protocol.database_codes == "own" and self.build().own_codes == "labels"
 
     def __str__(self) -> str:
         return f"{self.method.label}, {self.bits} bits, seed {self.seed}, on {self.dataset.label}"

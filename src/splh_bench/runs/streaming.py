@@ -2,63 +2,91 @@
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, cast
 
 import numpy as np
 
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
-from splh_bench.hashing.base import OnlineHasher
-from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import NoHit, Ties
 from splh_bench.metrics.score import Retrieval, Score
 from splh_bench.metrics.task import Task
 from splh_bench.protocol.centring import CENTRINGS, RawFeatures
-from splh_bench.protocol.split import Rows
+from splh_bench.protocol.neighbours import nearest_neighbours
+from splh_bench.runs.database import source_of_codes
 from splh_bench.runs.spec import RunSpec
 
-_BLOCK_VALUES = 1 << 19  # a block of features stays in cache between scaling and encoding
 
+class Run:
+    """After `checkpoints`, `model` is trained and `task` holds the last codes."""
 
-def checkpoints(
-    spec: RunSpec,
-    scores: dict[str, Score],
-    data: Dataset,
-    curve: bool,
-    threads: int,
-    progress: Callable[[int], object],
-) -> Iterator[dict[str, Any]]:
-    """The scores at every checkpoint if `curve`, otherwise at the last one."""
-    labels, protocol = data.array("labels"), spec.protocol
-    model, split, rows = spec.build(), spec.split.create(), spec.rows(data)
-    view = RawFeatures if model.takes_raw_features else CENTRINGS[split.centre_on]
-    features, groups = view(data, rows.stream), split.query_groups(rows, labels)
-    learning = np.zeros(2)
-    for start in range(0, len(rows.stream), protocol.checkpoint_every):
-        arrived = rows.stream[start : start + protocol.checkpoint_every]
-        X = features.arriving(arrived)
-        learning += _timed(model.partial_fit, X, labels[arrived])[0]
-        n_seen = start + len(arrived)
-        is_last = n_seen == len(rows.stream)
-        if curve or is_last:
-            # Some methods solve for their weights only when asked to encode. That is training.
-            training = learning + _timed(model.transform, X[:1])[0]
-            encoding, (queries, database) = _timed(_encode, model, features, rows, threads)
-            of_queries, of_database = labels[rows.queries], labels[rows.database]
-            task = Task(queries, database, of_queries, of_database, protocol.top_k, threads)
-            retrieval = Retrieval(task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
-            yield {
-                "n_seen": n_seen,
-                **_measure(scores, retrieval, groups, is_last),
-                "train_seconds": training[0],
-                "train_cpu_seconds": training[1],
-                "encode_seconds": encoding[0],
+    task: Task
+
+    def __init__(self, spec: RunSpec, data: Dataset, threads: int) -> None:
+        self.spec, self.data, self.threads = spec, data, threads
+        self.model, self.split, self.rows = spec.build(), spec.split.create(), spec.rows(data)
+        view = RawFeatures if self.model.takes_raw_features else CENTRINGS[self.split.centre_on]
+        self.features, self.labels = view(data, self.rows.stream), data.array("labels")
+        self.source = source_of_codes(self)
+        self._learning = np.zeros(2)
+        self._neighbours: dict[bytes, np.ndarray] = {}
+
+    def checkpoints(
+        self, scores: dict[str, Score], curve: bool, progress: Callable[[int], object] = int
+    ) -> Iterator[dict[str, Any]]:
+        """The scores at every checkpoint if `curve`, otherwise at the last one."""
+        rows, protocol, source = self.rows, self.spec.protocol, self.source
+        groups = self.split.query_groups(rows, self.labels)
+        for start in range(0, len(rows.stream), protocol.checkpoint_every):
+            arrived = rows.stream[start : start + protocol.checkpoint_every]
+            X = self.features.arriving(arrived)
+            source.learn(arrived, X)
+            n_seen = start + len(arrived)
+            is_last = n_seen == len(rows.stream)
+            if is_last or (curve and source.is_trained_here):
+                times = self._encode(self.split.database_at(rows, n_seen), X[:1])
+                retrieval = Retrieval(
+                    self.task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit)
+                )
+                values = measure(scores, retrieval, groups, is_last)
+                yield {"n_seen": n_seen, **values, **source.costs(), **times}
+            progress(len(arrived))
+
+    def train(self, X: np.ndarray, y: np.ndarray) -> None:
+        self._learning += _timed(self.model.partial_fit, X, y)[0]
+
+    def _encode(self, database: np.ndarray, sample: np.ndarray) -> dict[str, float]:
+        """Set `task`, and return the times so far."""
+        queries, is_trained = self.rows.queries, self.source.is_trained_here
+        # Some methods solve for their weights only when asked to encode. That is training.
+        training = self._learning + (_timed(self.model.transform, sample)[0] if is_trained else 0)
+        encoding, (of_queries, of_database) = _timed(self.source.codes, queries, database)
+        is_within = np.array_equal(queries, database)
+        self.task = Task(
+            of_queries,
+            of_database,
+            self.labels[queries],
+            self.labels[database],
+            self.spec.protocol.top_k,
+            self.threads,
+            self.spec.bits,
+            np.arange(len(queries)) if is_within else None,
+            self._nearest(None if is_within else queries, database),
+        )
+        names = "train_seconds", "train_cpu_seconds", "encode_seconds"
+        return dict(zip(names, [*training, encoding[0]], strict=True)) if is_trained else {}
+
+    def _nearest(self, queries: np.ndarray | None, database: np.ndarray) -> np.ndarray | None:
+        if (count := self.spec.protocol.neighbours) and database.tobytes() not in self._neighbours:
+            stored = self.data.array("features")
+            asking = None if queries is None else stored[queries]
+            self._neighbours = {
+                database.tobytes(): nearest_neighbours(asking, stored[database], count)
             }
-        progress(len(arrived))
+        return self._neighbours[database.tobytes()] if count else None
 
 
-def _measure(
+def measure(
     scores: dict[str, Score], retrieval: Retrieval, groups: dict[str, np.ndarray], is_last: bool
 ) -> dict[str, Any]:
     running = {name: score for name, score in scores.items() if score.at_every_checkpoint}
@@ -77,23 +105,3 @@ def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[np.ndarray, A
     start = time.perf_counter(), time.process_time()
     result = function(*arguments)
     return np.subtract((time.perf_counter(), time.process_time()), start), result
-
-
-def _encode(
-    model: OnlineHasher, features: RawFeatures, rows: Rows, threads: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Packed codes of queries and database. Rows are read in file order, a block at a time."""
-    wanted = np.concatenate([rows.queries, rows.database])
-    position = np.full(wanted.max() + 1, -1)
-    position[wanted] = np.arange(len(wanted))
-    in_order = np.flatnonzero(position >= 0)
-    codes = np.empty((len(in_order), -(-model.n_bits // 32)), dtype=np.uint32)
-    step = max(_BLOCK_VALUES // model.n_features_in_, 256)
-
-    def encode_block(start: int) -> None:
-        block = in_order[start : start + step]
-        codes[position[block]] = pack(model.transform(features.of(block)))
-
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(encode_block, range(0, len(in_order), step)))
-    return codes[: len(rows.queries)], codes[len(rows.queries) :]

@@ -22,7 +22,8 @@ from splh_bench.errors import DivergenceError, InputError
 from splh_bench.files import safe_name
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.protocol.centring import unit_rows
-from splh_bench.runs import machine, streaming
+from splh_bench.runs import machine, saving, streaming
+from splh_bench.runs.cautions import cautions_about
 from splh_bench.runs.code import code_of
 from splh_bench.runs.outcomes import Problem, Request
 from splh_bench.runs.records import Code, Record
@@ -45,6 +46,11 @@ class Job:
     """The user's, in which plug-ins are found."""
     source: list[str]
     """The words of a command that choose those folders, the data and the scores."""
+    save: list[str]
+
+    @property
+    def saved_in(self) -> Path:
+        return saving.folder_of(self.spec, self.code, self.results_dir)
 
     @property
     def spec(self) -> RunSpec:
@@ -77,13 +83,18 @@ def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem |
         _warm_up(job)
         load = machine.LoadWatch()
         threads = 1 if spec.timed else threads
-        found = list(streaming.checkpoints(spec, scores, job.data, curve, threads, progress))
+        run = streaming.Run(spec, job.data, threads)
+        found = list(run.checkpoints(scores, curve, progress))
+        was_busy = spec.timed and load.was_busy()
+        cautions = list(cautions_about(run))
+        saving.save(run, job.save, job.saved_in)
     for name in scores.keys() - {"precision_at_k"}:
-        if isinstance(found[-1][name], list):
+        if isinstance(found[-1][name], list) and not scores[name].is_curve:
             raise InputError(f"the score {name} must be a finite number, not a list")
     provenance = {**machine.provenance(), "threads": threads, "source": job.source}
-    if spec.timed and load.was_busy():
-        provenance["busy"] = True
+    provenance |= {
+        key: value for key, value in {"busy": was_busy, "cautions": cautions}.items() if value
+    }
     job.data.check_unchanged()
     created = datetime.now(UTC).isoformat(timespec="milliseconds")
     record = Record(spec, job.code, curve, _rounded(found), provenance, created)
@@ -106,6 +117,8 @@ def _warm_up(job: Job) -> None:
         codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
         for options in ({}, {"top_k": 1}, {"ties": "average"}):
             evaluate(codes[:1], codes, labels[:1], labels, threads=1, **options)
+    if hasattr(job.spec.build(), "source_of_codes"):
+        return
     # Whether the method diverges is for the real stream to say.
     with FileLock(locks / safe_name(f"{platform.node()}-{method.name}")), suppress(DivergenceError):
         features, labels = job.data.array("features"), job.data.array("labels")

@@ -1,4 +1,4 @@
-"""The score by which MIHash decides whether to replace its hash function."""
+"""MIHash's trigger: what Hamming distance tells about sharing a class."""
 
 import math
 

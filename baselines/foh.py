@@ -1,0 +1,117 @@
+"""Fast Online Hashing with Multi-Label Projection (Jia, Cao, Liu and Gui, AAAI 2023).
+
+It is BSODH with a projection P from labels to codes. Stored items with the same labels and code
+stay alike under every update, so each such group is kept once, with its size.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from splh_bench.hashing.algebra import solve_ridge, sums_by_class, sweep_bits
+from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.label_sets import distinct_rows, number_sets
+from splh_bench.hashing.parameters import Count, NonNegative, Positive
+
+from .bsodh import fit_projection, sign_with_zero
+
+
+@dataclass(eq=False, kw_only=True)
+class FOH(OnlineHasher):
+    """Learn each chunk's codes against the stored ones and the labels; encode with the mean W.
+
+    Parameters
+    ----------
+    lam, sigma : λ and σ; W is a ridge regression with penalty λ/σ.
+    eta_s, eta_d : the similarity of single labels that agree, and less that of disjoint ones.
+    theta, mu, tau : the weights of new and of stored items in fitting P, and its ridge.
+    n_t : samples in a chunk. The first chunk is only stored.
+    mended : draw stored codes towards PL, where the released code pushes them away.
+    """
+
+    lam: Positive = 0.6
+    sigma: Positive = 0.8
+    eta_s: NonNegative = 1.6
+    eta_d: NonNegative = 0.2
+    theta: NonNegative = 1.2
+    mu: NonNegative = 0.5
+    tau: Positive = 0.6
+    n_t: Count = 2000
+    mended: bool = False
+
+    learns_multi_hot: ClassVar[bool] = True
+
+    def _start(self) -> None:
+        super()._start()  # W_ is the sum of every W so far, which encodes as their mean does
+        self.W_last_ = self.W_.copy()
+        self.P_ = np.empty((0, self.n_bits))
+        self.sets_ = np.empty((0, 0), dtype=bool)
+        self.group_sets_ = np.empty(0, dtype=int)
+        self.group_sizes_: np.ndarray = np.empty(0)
+        self.group_codes_ = np.empty((0, self.n_bits))
+
+    def _chunk_size(self) -> int:
+        return self.n_t
+
+    def _update(self, X: np.ndarray, y: np.ndarray) -> None:
+        n_new = max(y.shape[1] - len(self.P_), 0)
+        self.P_ = np.vstack(
+            [self.P_, self.rng_.standard_normal((n_new, self.n_bits)) / self.n_bits**0.5]
+        )
+        self.sets_, sets = number_sets(self.sets_, y)
+        scores = (X @ self.W_last_).astype(float)
+        B = sign_with_zero(scores)
+        if self.group_sets_.size:
+            S, L = self._similarity(), self.sets_.astype(float)
+            from_labels = L @ self.P_[: y.shape[1]]
+            B = self._new_codes(B, sets, S, self.sigma * scores + self.theta * from_labels[sets])
+            self._update_stored_codes(B, sets, S, from_labels)
+            self._update_label_projection(B, sets, L)
+            self.W_last_ = fit_projection(X, B.astype(X.dtype), self.lam / self.sigma)
+            self.W_ = self.W_ + self.W_last_
+        self._store(B, sets)
+
+    def _similarity(self) -> np.ndarray:
+        """Between sets of labels: the mean of the shares that they have in common, or −η_d."""
+        L = self.sets_.astype(float)
+        shares = L @ L.T / np.maximum(L.sum(axis=1), 1)
+        scale = self.eta_s if L.sum(axis=1).max() <= 1 else 1
+        return np.where(shares > 0, scale * (shares + shares.T) / 2, -self.eta_d)
+
+    def _stored_sums(self) -> np.ndarray:
+        weighted = self.group_sizes_[:, None] * self.group_codes_
+        return sums_by_class(weighted, self.group_sets_, len(self.sets_))
+
+    def _new_codes(
+        self, B: np.ndarray, sets: np.ndarray, S: np.ndarray, pull: np.ndarray
+    ) -> np.ndarray:
+        """Step 1: from the first stored code of the same labels, one sweep on k·S·Bₑ + `pull`."""
+        stored, firsts = np.unique(self.group_sets_, return_index=True)
+        is_known = sets < len(stored)
+        B[is_known] = self.group_codes_[firsts[sets[is_known]]]
+        coupling = self.group_codes_.T @ (self.group_sizes_[:, None] * self.group_codes_)
+        return sweep_bits(B, self.n_bits * (S @ self._stored_sums())[sets] + pull, coupling)
+
+    def _update_stored_codes(
+        self, B: np.ndarray, sets: np.ndarray, S: np.ndarray, from_labels: np.ndarray
+    ) -> None:
+        """Step 2: Bₑ ← sgn(2k·SᵀBₛ ∓ 2μ·LₑP − BₑBₛᵀBₛ)."""
+        by_set = 2 * self.n_bits * S @ sums_by_class(B, sets, len(S))
+        by_set += (2 if self.mended else -2) * self.mu * from_labels
+        self.group_codes_ = sign_with_zero(by_set[self.group_sets_] - self.group_codes_ @ (B.T @ B))
+
+    def _update_label_projection(self, B: np.ndarray, sets: np.ndarray, L: np.ndarray) -> None:
+        """Step 3: a ridge regression from the labels to the stored and the new codes."""
+        weights = self.mu * np.bincount(self.group_sets_, self.group_sizes_, len(L))
+        weights += self.theta * np.bincount(sets, minlength=len(L))
+        sums = self.mu * self._stored_sums() + self.theta * sums_by_class(B, sets, len(L))
+        self.P_ = solve_ridge(L.T @ (weights[:, None] * L), self.tau, L.T @ sums)
+
+    def _store(self, B: np.ndarray, sets: np.ndarray) -> None:
+        codes, sets = np.vstack([self.group_codes_, B]), np.concatenate([self.group_sets_, sets])
+        firsts, groups = distinct_rows(np.c_[sets, np.packbits(codes > 0, axis=1)])
+        self.group_sizes_ = np.bincount(
+            groups, np.concatenate([self.group_sizes_, np.ones(len(B))])
+        )
+        self.group_codes_, self.group_sets_ = codes[firsts], sets[firsts]

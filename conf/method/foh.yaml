@@ -1,0 +1,14 @@
+# Its authors' values for CIFAR-10; they give none for MNIST or Places205.
+_target_: splh_bench.baselines.foh.FOH
+label: FOH
+lam: 0.6
+sigma: 0.8
+eta_s: 1.6
+eta_d: 0.2
+theta: 1.2
+mu: 0.5
+tau: 0.6
+n_t: 2000
+tuned:  # the first chunk is only stored, so a short stream needs shorter chunks
+  digits: {n_t: 250}
+  file: {n_t: "${dataset.checkpoint_every}"}

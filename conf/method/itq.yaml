@@ -1,0 +1,2 @@
+_target_: splh_bench.baselines.itq.ITQ
+label: ITQ

@@ -1,0 +1,4 @@
+_target_: splh_bench.baselines.ohweu.OHWEU
+label: OHWEU
+C: 0.1
+warmup: 300

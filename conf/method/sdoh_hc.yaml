@@ -1,0 +1,12 @@
+# Its authors' values for CIFAR-10; they give none for MNIST, and no weights for Places205.
+_target_: splh_bench.baselines.sdoh_hc.SDOHHC
+label: SDOH-HC
+alpha: 1.0
+beta: 1.0
+gamma: 1.0
+delta: 1.0
+theta: 0.1
+epsilon: 0.1
+eta: 100.0
+n_t: 2000
+n_anchors: 1000

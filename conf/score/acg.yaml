@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.graded.AverageCumulativeGain
+label: ACG
+at: k

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.graded.NormalisedDiscountedGain
+label: NDCG
+at: k

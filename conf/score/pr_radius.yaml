@@ -1,0 +1,2 @@
+_target_: splh_bench.metrics.precision_recall.CurveByRadius
+label: precision against recall by radius

@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.graded.WeightedAveragePrecision
+label: WAP
+at: k

@@ -1,0 +1,100 @@
+"""Tables and figures of codes that were scored without a run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from splh_bench.files import file_stem
+from splh_bench.report.figure import Figure, Line, Panel
+from splh_bench.report.results import Estimate
+from splh_bench.report.style import nth_style
+from splh_bench.report.table import Cell, Table, number
+from splh_bench.runs.records import PRECISION_KS
+from splh_bench.runs.spec import PluginSpec
+
+
+@dataclass
+class Scored:
+    name: str
+    n_queries: int
+    n_items: int
+    bits: int
+    values: dict[str, Any]
+    notes: list[str]
+    cautions: list[str]
+    ground_truth: str
+
+
+def _stem(scored: list[Scored], *more: str) -> str:
+    return file_stem("score", *(Path(one.name).stem for one in scored), *more)
+
+
+def conventions(one: Scored, values: dict[tuple[int | None, str], list[float]]) -> Table:
+    """`values` go by top K and tie rule."""
+    rows = [
+        [Cell(f"{top_k:,}" if top_k else "all"), Cell(ties), *(number(v, ".4f") for v in some)]
+        for (top_k, ties), some in values.items()
+    ]
+    columns = [
+        *(("", name) for name in ("top K", "ties")),
+        *(("mAP", f"no_hit={rule}") for rule in ("drop", "zero")),
+        *(("", name) for name in ("Precision@H2", "empty balls", "Precision@1")),
+    ]
+    note = (
+        "ties=stable ranks equally distant items in the file's order; ties=average takes the"
+        " expectation over all orders. no_hit=drop leaves out queries with no relevant item in"
+        " the top K; no_hit=zero counts them as 0."
+    )
+    title = f"{one.name}: {one.n_queries:,} queries, {one.n_items:,} items, {one.bits} bits"
+    notes = [note, *(f"Warning: {text}" for text in one.cautions)]
+    return Table(title, columns, rows, notes, _stem([one], "conventions"))
+
+
+def comparison(
+    scored: list[Scored], specs: list[PluginSpec], top_k: int | None, ties: str, no_hit: str
+) -> Table:
+    specs = [spec for spec in specs if not spec.create().is_curve]
+    rows = [
+        [
+            Cell(one.name, footnote=" ".join([*one.notes, *one.cautions])),
+            *(Cell(f"{size:,}") for size in (one.bits, one.n_queries, one.n_items)),
+            *(number(one.values[spec.name], ".4f") for spec in specs),
+        ]
+        for one in scored
+    ]
+    labels = [
+        f"{s.label}@{top_k:,}"
+        if top_k and s.create().follows_top_k and "@" not in s.label
+        else s.label
+        for s in specs
+    ]
+    columns = [("", name) for name in ("Codes", "Bits", "Queries", "Items", *labels)]
+    table = Table(f"Scores with ties={ties}, no_hit={no_hit}", columns, rows, stem=_stem(scored))
+    if len({one.ground_truth for one in scored}) == 1:
+        table.rank_columns([4 + i for i, s in enumerate(specs) if not s.create().higher_is_better])
+    else:
+        table.notes.append("Warning: their queries or databases differ, so they are not ranked.")
+    for one, row in zip(scored, rows, strict=True):
+        for cell, size in zip(row[1:], (one.bits, one.n_queries, one.n_items), strict=False):
+            cell.value, cell.is_number = size, True
+    return table
+
+
+def code_figures(scored: list[Scored], specs: list[PluginSpec]) -> list[Figure]:
+    def figure(title: str, name: str, axes: tuple[str, str], points: list[Any]) -> Figure:
+        lines = [
+            Line(one.name, nth_style(i), one.name, {x: Estimate({(0, 0): y}) for x, y in some})
+            for i, (one, some) in enumerate(zip(scored, points, strict=True))
+        ]
+        return Figure(title, _stem(scored, name), [Panel("", *axes, lines)])
+
+    at_k = [zip(PRECISION_KS, one.values["precision_at_k"], strict=False) for one in scored]
+    figures = [figure("Precision@K against K", "precision_at_k", ("K", "Precision@K"), at_k)]
+    for spec in (spec for spec in specs if spec.create().is_curve):
+        curves = [_first_at_each_recall(one.values[spec.name]) for one in scored]
+        figures.append(figure(spec.label.capitalize(), spec.name, ("Recall", "Precision"), curves))
+    return figures
+
+
+def _first_at_each_recall(curve: list[list[float]]) -> list[tuple[float, float]]:
+    return sorted({round(recall, 6): precision for _, recall, precision in curve[::-1]}.items())

@@ -1,0 +1,49 @@
+"""What a reader must know of a finished run before trusting its score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from splh_bench.metrics.task import Task
+from splh_bench.runs.streaming import Run
+
+_PROBED_ROWS = 20
+
+
+def cautions_about(run: Run) -> Iterator[str]:
+    label, n_seen = run.spec.method.label, len(run.rows.stream)
+    if run.source.is_trained_here and run.model.learns and _learned_nothing(run):
+        yield f"{label} learned nothing from {n_seen:,} samples: its codes are its random start's."
+    if (n_anchors := getattr(run.model, "n_anchors", 0)) > n_seen:
+        yield f"{label} asks for {n_anchors:,} anchors, and the stream has only {n_seen:,} samples."
+    yield from getattr(run.source, "cautions", [])
+    yield from cautions_about_codes(run.task)
+
+
+def cautions_about_codes(task: Task) -> Iterator[str]:
+    if len(task.database) > 1 and task.n_distinct_codes() == 1:
+        yield "All items have one code, so the score only reflects the database's order."
+    if task.neighbours is not None:
+        return
+    labels, n_own = task.query_labels, int(task.own_places is not None)
+    if labels.ndim == 1:
+        findable = np.bincount(task.database_labels, minlength=labels.max() + 1)[labels] > n_own
+    else:
+        findable = labels @ (task.database_labels.sum(axis=0) > n_own)
+    has_label = np.ones(len(labels), bool) if labels.ndim == 1 else labels.sum(axis=1) > 0
+    if not has_label.all():
+        yield "Some queries have no label, so nothing is relevant to them."
+    if n_lost := np.sum(has_label & ~findable):
+        yield (
+            f"{n_lost:,} of the queries share no class with any database item."
+            " Are the classes numbered alike on both sides?"
+        )
+
+
+def _learned_nothing(run: Run) -> bool:
+    rows = run.rows.stream[:_PROBED_ROWS]
+    X = run.features.of(rows)
+    start = run.model._untrained(X, run.labels[rows])
+    return start is not None and np.allclose(
+        start._project(X), run.model._finished()._project(X), 1e-5, 0
+    )

@@ -1,0 +1,328 @@
+"""What is unambiguous is read; the rest is refused, with an option that then works as given."""
+
+import gzip
+import re
+import shlex
+import struct
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from splh_bench.errors import InputError
+from tests.data.test_array_files import save
+from tests.helpers import load, save_mat, write
+
+RNG = np.random.default_rng(3)
+Y = np.arange(120) % 4
+X = (RNG.normal(size=(4, 7))[Y] + RNG.normal(size=(120, 7))).round(2).astype(np.float32)
+HOT = np.eye(4, dtype=int)[Y]
+TAGGED = HOT | np.roll(HOT, 1, axis=1) * (np.arange(120)[:, None] % 3 == 0)
+WORDS = np.array(["ash", "elm", "fir", "oak"])
+FRAME = pd.DataFrame(X).add_prefix("x")
+COUNTS = RNG.integers(5, size=(120, 7))
+
+
+def csv(table, **options):
+    pd.DataFrame(table).to_csv("f.csv", **{"index": False, **options})
+    return "f.csv"
+
+
+def assert_holds(data, features=X, labels=Y):
+    assert_array_equal(data.array("features"), features)
+    assert_array_equal(data.array("labels"), labels)
+
+
+def tags(separator, names=WORDS):
+    return [separator.join(map(str, np.asarray(names)[row > 0])) for row in TAGGED]
+
+
+AMBIGUOUS = {
+    "named label columns": (
+        lambda: csv(FRAME.join(pd.DataFrame(TAGGED, columns=WORDS))),
+        X,
+        TAGGED,
+    ),
+    "label columns first": (
+        lambda: csv(pd.DataFrame(TAGGED, columns=WORDS).join(FRAME)),
+        X,
+        TAGGED,
+    ),
+    "numbered label columns": (
+        lambda: csv(FRAME.join(pd.DataFrame(TAGGED).add_prefix("Class"))),
+        X,
+        TAGGED,
+    ),
+    "one-hot at the end": (lambda: csv(np.c_[X, HOT], header=False), X, Y),
+    "±1 labels in a matrix": (lambda: save({"all": np.c_[X, 2 * TAGGED - 1]}, "npz"), X, TAGGED),
+    "counts, with the class last": (lambda: csv(np.c_[COUNTS, Y], header=False), COUNTS, Y),
+    "two classes after bits": (lambda: save({"all": np.c_[X > 0, Y % 2]}, "npz"), X > 0, Y % 2),
+    "two kinds of class": (lambda: csv(FRAME.assign(label=Y, category=Y // 2)), X, Y),
+    "the class under an odd name": (lambda: csv(FRAME.assign(label=Y, kind=5 * Y)), X, Y),
+    "two layouts": (lambda: save({"features": X, "labels": Y, "X": -X, "y": Y}, "npz"), X, Y),
+    "a column of notes": (lambda: csv(FRAME.assign(label=Y, remark="seen")), X, Y),
+    "words that recur": (
+        lambda: csv(
+            FRAME.assign(label=[" ".join(WORDS[row > 0]) for row in HOT | np.roll(HOT, 1, axis=1)])
+        ),
+        X,
+        HOT | np.roll(HOT, 1, axis=1),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AMBIGUOUS)
+def test_an_ambiguous_file_is_refused_and_the_first_option_reads_it(name):
+    make, features, labels = AMBIGUOUS[name]
+    with pytest.raises(InputError) as refusal:
+        load(path := make())
+    first = re.search(r"(dataset\.\w+=[^\s,]+( dataset\.\w+=\S+)?)", str(refusal.value))[1]
+    options = dict(
+        word.rstrip(".").removeprefix("dataset.").split("=") for word in shlex.split(first)
+    )
+    assert_holds(load(path, **options), features, labels)
+
+
+def with_object():
+    save_mat("f.mat", {"X": X, "y": Y}, "5")
+
+    def element(kind, content):
+        return struct.pack("<2I", kind, len(content)) + content.ljust(
+            -(-len(content) // 8) * 8, b"\0"
+        )
+
+    flags = [element(6, struct.pack("<2I", kind, 0)) for kind in (17, 13)]
+    inner = flags[1] + element(5, struct.pack("<2i", 1, 1)) + element(1, b"") + element(6, bytes(4))
+    names = b"".join(element(1, text) for text in (b"made", b"MCOS", b"string"))
+    with Path("f.mat").open("ab") as file:
+        file.write(element(14, flags[0] + names + element(14, inner)))
+    return "f.mat"
+
+
+def cells(values, form):
+    column = np.empty((len(values), 1), dtype=object)
+    column[:, 0] = values
+    return save({"X": X, "y": column}, form)
+
+
+def folder(**arrays):
+    Path("set").mkdir()
+    for name, array in arrays.items():
+        np.save(f"set/{name}.npy", array)
+    write({"set/README.txt": "Made on Monday"})
+    return "set"
+
+
+def idx_folder():
+    Path("set").mkdir()
+    for name, array in {"train-images": COUNTS[:90, None], "t10k-images": COUNTS[90:, None],
+                        "train-labels": Y[:90], "t10k-labels": Y[90:]}.items():  # fmt: skip
+        header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
+        content = gzip.compress(header + array.astype("u1").tobytes())
+        Path(f"set/fashion-{name}-idx{array.ndim}-ubyte.gz").write_bytes(content)
+    return "set"
+
+
+def parts(of_database, of_queries):
+    return save(
+        {"X_train": X[:80], "y_train": of_database, "X_test": X[80:], "y_test": of_queries}, "npz"
+    )
+
+
+PIXELS = RNG.integers(256, size=(120, 7))
+IMAGES = RNG.random((120, 3, 2, 4)).astype(np.float32)
+LISTS = [np.flatnonzero(row) + 1.0 for row in TAGGED]
+READABLE = {
+    "the class first": (lambda: csv(np.c_[Y, X], header=False), X, Y, ""),
+    "pixels, the class first": (lambda: csv(np.c_[Y, PIXELS], header=False), PIXELS, Y, ""),
+    "pixels, the class last": (lambda: csv(np.c_[PIXELS, Y], header=False), PIXELS, Y, ""),
+    "signs and two classes": (
+        lambda: save({"a": np.c_[2 * (X > 0) - 1, Y % 2]}, "npz"),
+        2 * (X > 0) - 1,
+        Y % 2,
+        "",
+    ),
+    "a feature named y": (
+        lambda: csv(FRAME.rename(columns={"x1": "y"}).assign(kind=WORDS[Y])),
+        X,
+        Y,
+        "",
+    ),
+    "a row counter": (
+        lambda: csv(FRAME.assign(label=Y), index=True, index_label="nr"),
+        X,
+        Y,
+        "'nr'",
+    ),
+    "an unnamed counter": (lambda: csv(np.c_[1:121, X, Y], header=False), X, Y, "'0'"),
+    "the class twice": (lambda: csv(FRAME.assign(y=Y, label=WORDS[Y])), X, Y, "'y'"),
+    **{
+        f"tags with '{mark}'": (
+            lambda mark=mark: csv(FRAME.assign(tags=tags(mark))),
+            X,
+            TAGGED,
+            "4 tags",
+        )
+        for mark in (",", "; ", "|", " ")
+    },
+    "numbered tags": (
+        lambda: csv(FRAME.assign(labels=tags(",", [1, 3, 5, 7])), sep="\t"),
+        X,
+        TAGGED,
+        "4 tags",
+    ),
+    "Python's lists": (
+        lambda: csv(FRAME.assign(labels=[WORDS[r > 0].tolist() for r in TAGGED])),
+        X,
+        TAGGED,
+        "4 tags",
+    ),
+    "tags in an array": (
+        lambda: save({"X": X, "y": np.array(tags(","))}, "h5"),
+        X,
+        TAGGED,
+        "4 tags",
+    ),
+    "names of two words": (
+        lambda: csv(FRAME.assign(label=np.array(["bear", "polar bear", "sea lion", "lion"])[Y])),
+        X,
+        Y,
+        "",
+    ),
+    **{
+        f"cells of numbers, v{form}": (lambda form=form: cells([*(Y * 50.0)], form), X, Y, "")
+        for form in ("5", "7.3")
+    },
+    **{
+        f"cells of lists, v{form}": (lambda form=form: cells(LISTS, form), X, TAGGED, "4 tags")
+        for form in ("5", "7.3")
+    },
+    **{
+        f"images last, {form}": (
+            lambda form=form: save({"X": np.moveaxis(IMAGES, 0, -1), "y": Y}, form),
+            IMAGES.reshape(120, -1),
+            Y,
+            "",
+        )
+        for form in ("npz", "h5", "5", "7.3")
+    },
+    "a MATLAB object": (with_object, X, Y, "MATLAB object"),
+    "a further variable": (lambda: save({"X": X, "y": Y, "T": X}, "npz"), X, Y, "'T'"),
+    "a folder of arrays": (lambda: folder(features=X, labels=Y), X, Y, "README"),
+    "a folder like MNIST's": (idx_folder, COUNTS, Y, ""),
+    "one-hot and from 0": (lambda: parts(Y[:80], HOT[80:]), X, Y, ""),
+    "one-hot and from 1": (lambda: parts(HOT[:80], Y[80:] + 1), X, Y, ""),
+    "numbers and their text": (lambda: parts(Y[:80], Y[80:].astype(float).astype(str)), X, Y, ""),
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_an_unambiguous_file_is_read_and_says_what_it_left_out(name):
+    make, features, labels, note = READABLE[name]
+    assert_holds(data := load(make()), features, labels)
+    assert note in " ".join(data.notes)
+    assert note or not data.notes
+
+
+def with_units():
+    header, *lines = FRAME.assign(label=Y).to_csv(index=False).splitlines()
+    write({"f.csv": "\n".join([header, "mm," * 7, *lines])})
+    return "f.csv"
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (with_units, "line 2 holds no numbers. If it gives units"),
+        (lambda: csv(FRAME.assign(label="")), "its column of labels, 'label', is empty"),
+        (lambda: save({"codes": np.sign(X + 1e-3)}, "npz"), "bits like the others"),
+        (lambda: cells([*WORDS[Y[:9]], "", *WORDS[Y[10:]]], "5"), "row 9 has no label"),
+        (lambda: cells([*WORDS[Y[:9]], "", *WORDS[Y[10:]]], "7.3"), "row 9 has no label"),
+        (lambda: parts(HOT[:80], Y[80:] % 2 + 1), "nothing says which"),
+        (lambda: parts(Y[:80], WORDS[Y[80:]]), "one part are text"),
+    ],
+)
+def test_a_refusal_names_the_true_cause(make, message):
+    with pytest.raises(InputError, match=message):
+        load(make())
+
+
+@pytest.mark.parametrize("copies", [True, False])
+def test_a_training_part_is_streamed_and_the_database_searched(cli, copies):
+    rows = {
+        "db": slice(20, 100),
+        "te": slice(20),
+        "tr": slice(60, 100) if copies else slice(100, 120),
+    }
+    save(
+        {f"{k}_{part}": a[r] for part, r in rows.items() for k, a in (("I", X), ("L", TAGGED))}, "5"
+    )
+    ended = cli("dataset=f.mat dataset.own_split=true method=lsh save=split")
+    assert "own queries and training part" in ended.err
+    (saved,), stored = Path("outputs").rglob("split.npz"), load("f.mat").array("features")
+    for name, part in {"database": "db", "query": "te", "stream": "tr"}.items():
+        assert {*map(bytes, stored[np.load(saved)[f"{name}_rows"]])} == {*map(bytes, X[rows[part]])}
+    assert len(stored) == (100 if copies else 120)
+
+
+def test_a_relative_path_is_found_beside_its_yaml_file(cli):
+    write({"mine/dataset/near.yaml": "path: ../f.npz"})
+    Path(save({"X": X, "y": Y}, "npz")).rename("mine/f.npz")
+    assert "120 items" in cli("-cd mine dataset=near method=lsh").err
+
+
+@pytest.mark.parametrize(
+    ("features", "caution"),
+    [
+        (X, ""),
+        (COUNTS, ""),
+        (np.c_[X, np.zeros(120), np.eye(120)[:, :3]], ""),
+        (np.c_[X, 1000 + 3 * np.arange(120)], "Feature 7 (counting from 0) counts the rows"),
+        (np.c_[X, np.sqrt(Y)], "Feature 7 (counting from 0) gives the label away"),
+        (np.c_[HOT, X], "4 features, from number 0 on (counting from 0), give the label away"),
+        (X.astype(float) + 1e9, "collapse in float32"),
+        (COUNTS + 2**40, "collapse in float32"),
+        (X.astype(float) * 1e-60, "collapse in float32"),
+        (np.r_[X[:100], X[:20]], "20 items repeat another"),
+    ],
+)
+def test_what_was_read_is_checked(features, caution):
+    cautions = load(save({"X": features, "y": Y}, "npz")).info.cautions
+    assert caution in cautions
+    assert caution or not cautions
+
+
+@pytest.mark.parametrize(
+    ("labels", "keys", "caution"),
+    [
+        (Y, "method=splh dataset.stream=90", "SPLH learned nothing from 90 samples"),
+        (Y, "method=mihash dataset.stream=90", "MIHash learned nothing"),
+        (Y, "method=bsodh method.n_t=100 dataset.stream=90", "BSODH learned nothing"),
+        (Y, "method=hcoh anchors=500", "asks for 500 anchors"),
+        (Y, "method=okh", "asks for 300 anchors"),
+        (TAGGED * (np.arange(120) % 2)[:, None], "method=lsh dataset.queries=30", "have no label"),
+        (X[:, 0] > 0, "method=lsh dataset.features=leaky", "gives the label away"),
+        (Y, "method=lsh", None),
+        (Y, "method=hcoh", None),
+    ],
+)
+def test_a_caution_stands_beside_the_score_and_under_the_table(cli, labels, keys, caution):
+    save({"X": X, "y": labels, "leaky": np.c_[X, X[:, 0] > 0]}, "npz")
+    alone = cli("dataset=f.npz bits=8", keys)
+    cli("experiment=table6 dataset=f.npz bits=8 seed=0 train=false", keys)
+    (table,) = (p for p in Path("outputs/tables").glob("*.md") if "comparison" not in p.name)
+    for text in (" ".join(alone.out.split()), table.read_text(), alone.runs[-1]["cautions"]):
+        assert caution in text if caution else "Warning" not in text
+    assert caution or not alone.runs[-1]["cautions"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "keys", "n_queries"),
+    [(TAGGED, "", 12), (TAGGED, "dataset.queries=17", 17), (Y, "dataset.queries=17", 17)],
+)
+def test_the_printed_protocol_is_the_true_one(cli, labels, keys, n_queries):
+    ended = cli("method=lsh save=split", keys, f"dataset={save({'X': X, 'y': labels}, 'npz')}")
+    assert f"; {n_queries} queries at random; a stream of {120 - n_queries}," in ended.err
+    assert len(np.load(next(Path("outputs").rglob("split.npz")))["query_rows"]) == n_queries
