@@ -1,4 +1,4 @@
-"""Fast Online Hashing with Multi-Label Projection (Jia, Cao, Liu and Gui, AAAI 2023).
+"""Fast Online Hashing with Multi-Label Projection (Jia et al., AAAI 2023).
 
 It is BSODH with a projection P from labels to codes. Stored items with the same labels and code
 stay alike under every update, so each such group is kept once, with its size.

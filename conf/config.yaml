@@ -19,6 +19,7 @@ ties: stable  # or average
 no_hit: drop  # or zero
 database_codes: rehashed  # or frozen, or own
 updates: null  # when the database is encoded anew: every N samples, trigger or never
+tuning: own  # the parameters that `tune` saved in your folder; or none, or published
 
 train: true  # false redraws from records, without data or training
 curve: null  # score every checkpoint; by default a single run does, and a sweep does not
@@ -27,6 +28,8 @@ data_dir: ${oc.env:SPLH_DATA_DIR,data}
 results_dir: outputs
 cache_dir: ${oc.env:SPLH_CACHE_DIR,null}  # null is the user's cache folder
 reuse: null  # another results folder, whose records are read but never written
+focus: null  # the method that a comparison is about
+budget: 12  # of trials that `tune` gives each method
 save: []  # any of split, codes and model
 
 hydra:

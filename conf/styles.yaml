@@ -16,10 +16,10 @@ hmoh: {colour: "#117733", marker: h}
 anchor_ridge: {colour: "#882255", marker: P}
 classifier: {colour: "#EE7733", marker: X}
 lsh: {colour: "#888888", marker: d}
-sdoh: {colour: "#EE7733", marker: s, is_variant: true}
-foh: {colour: "#AA4499", marker: "^", is_variant: true}
-ohweu: {colour: "#999933", marker: o, is_variant: true}
-oselh: {colour: "#117733", marker: v, is_variant: true}
-sdoh_hc: {colour: "#332288", marker: p, is_variant: true}
-itq: {colour: "#888888", marker: s, is_variant: true}
-sdh: {colour: "#CC6677", marker: D, is_variant: true}
+sdoh: {colour: "#EE7733", marker: s, is_variant: true, dashes: ":"}
+foh: {colour: "#AA4499", marker: "^", is_variant: true, dashes: ":"}
+ohweu: {colour: "#999933", marker: o, is_variant: true, dashes: ":"}
+oselh: {colour: "#117733", marker: v, is_variant: true, dashes: ":"}
+sdoh_hc: {colour: "#332288", marker: p, is_variant: true, dashes: ":"}
+itq: {colour: "#888888", marker: d, is_variant: true, dashes: ":"}
+sdh: {colour: "#CC6677", marker: D, is_variant: true, dashes: ":"}

@@ -1,9 +1,10 @@
 defaults: [_datasets, _rebuilt, _self_]
 
 title: Fig. 9
-draw: splh_bench.paper.figures.sensitivity
+draw: splh_bench.report.sensitivity.sensitivity
 own_methods: false
 alternatives: {splh: splh_fitted}
+vary: search  # for any other method
 grid:
   method: [splh_fitted]
   bits: [32]

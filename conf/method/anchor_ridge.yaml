@@ -8,3 +8,8 @@ temperature: 1.0
 tuned:
   cifar10: {temperature: 0.3}
   places205: {temperature: 0.1}
+cite: splhbench
+search:
+  width: [0.25, 0.5, 1.0, 2.0]
+  ridge: [0.001, 0.003, 0.01, 0.1]
+  temperature: [0.1, 0.3, 1.0]

@@ -11,3 +11,8 @@ tuned:
   # The first chunk is only stored, so a short stream needs shorter chunks.
   digits: {n_t: 250}
   file: {n_t: "${dataset.checkpoint_every}"}
+cite: lin2019bsodh
+search:
+  lam: [0.1, 0.3, 0.9, 2.7]
+  eta_s: [0.6, 1.2, 2.4]
+  eta_d: [0.0, 0.1, 0.2, 0.4]

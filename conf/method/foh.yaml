@@ -12,3 +12,8 @@ n_t: 2000
 tuned:  # the first chunk is only stored, so a short stream needs shorter chunks
   digits: {n_t: 250}
   file: {n_t: "${dataset.checkpoint_every}"}
+cite: jia2023foh
+search:
+  lam: [0.2, 0.6, 1.8]
+  eta_s: [0.8, 1.6, 3.2]
+  eta_d: [0.05, 0.1, 0.2, 0.4]

@@ -5,3 +5,7 @@ alpha: 0.3
 n_anchors: 300
 tuned:
   places205: {C: 0.0001, alpha: 0.7}
+cite: huang2013okh
+search:
+  C: [1.0e-4, 1.0e-3, 0.01, 0.1, 1.0]
+  alpha: [0.1, 0.3, 0.5, 0.7]

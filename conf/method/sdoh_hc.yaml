@@ -10,3 +10,7 @@ epsilon: 0.1
 eta: 100.0
 n_t: 2000
 n_anchors: 1000
+cite: zhang2023sdohhc
+search:
+  delta: [0.001, 0.01, 0.1, 1.0, 10.0]
+  eta: [10.0, 100.0, 1000.0]

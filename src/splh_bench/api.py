@@ -7,6 +7,7 @@ from splh_bench.hashing.persistence import load_model, save_model
 from splh_bench.hashing.splh import SPLH
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.metrics.score import Retrieval, Score
+from splh_bench.notebook import run
 from splh_bench.protocol.split import Rows, Split
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "check_method",
     "evaluate",
     "load_model",
+    "run",
     "save_model",
 ]

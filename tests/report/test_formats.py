@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
+from itertools import combinations
 from pathlib import Path
 
 import matplotlib
@@ -14,8 +15,9 @@ import pytest
 
 from splh_bench.commands.config import Config
 from splh_bench.report.figure import Figure, Line, Panel, draw_figure, write_figure
+from splh_bench.report.outputs import write_all
 from splh_bench.report.results import Estimate
-from splh_bench.report.style import RC_PARAMS, Style
+from splh_bench.report.style import FOCUS, RC_PARAMS, Style, nth_style
 from splh_bench.report.style import method_styles as styles_given
 from splh_bench.report.table import Cell, Table, number
 from splh_bench.report.table_formats import as_csv, as_latex, as_markdown
@@ -120,14 +122,49 @@ def test_figures_have_ieee_widths_and_embedded_truetype(n_panels, points):
     assert numbers.read_text().splitlines()[1].endswith("adapthash,x,1,y,2.0,1.414214,2")
 
 
-@pytest.mark.parametrize("n_panels", [1, 2, 6])
-def test_the_legend_fits_and_covers_no_data(n_panels):
+@pytest.mark.parametrize(("n_panels", "n_lines"), [(1, 1), (1, 12), (2, 30), (7, 12)])
+@pytest.mark.parametrize(
+    "label", ["M", "A METHOD WITH A VERY WIDE AND VERY LONG NAME, IN ITS SECOND VARIANT"]
+)
+def test_nothing_leaves_the_canvas_or_overlaps(n_panels, n_lines, label):
+    styles = method_styles([f"{label} {i}" for i in range(n_lines)])
+
+    def lines(level):
+        points = {x: Estimate({(0, 0): level + x}) for x in (1000, 2000, 3000)}
+        return [Line(name, style, "data", points) for name, style in styles.items()]
+
+    panels = [Panel(label, label, "mAP", lines(i)) for i in range(n_panels)]
+    drawing = Figure("", "", panels, f"{label} {label}", f"{label}. " * 3).draw()
     with matplotlib.rc_context(RC_PARAMS):
-        drawing = draw_figure(figure(n_panels))
-        drawing.draw_without_rendering()
-        legend = drawing.legends[0].get_window_extent()
-    assert 0 <= legend.x0 < legend.x1 <= drawing.bbox.x1
-    assert not any(legend.overlaps(axes.get_window_extent()) for axes in drawing.axes)
+        parts = [drawing.legends[0], drawing._supxlabel, *drawing.axes]
+        boxes = [part.get_tightbbox() for part in parts]
+    for box in boxes:
+        assert 0 <= box.x0 < box.x1 <= drawing.bbox.x1
+        assert 0 <= box.y0 < box.y1 <= drawing.bbox.y1
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+    assert min(axes.bbox.height for axes in drawing.axes) > drawing.dpi
+    assert len({axes.get_ylim() for axes in drawing.axes}) == 1
+    assert len(drawing.legends[0].get_texts()) == n_lines
+
+
+def test_lines_differ_without_colour():
+    for styles in (method_styles([*METHODS, *"abcdefghij"]).values(), map(nth_style, range(36))):
+        looks = [(s.marker, s.is_variant, s.arguments()["linestyle"]) for s in [*styles, FOCUS]]
+        assert len(set(looks)) == len(looks)
+
+
+def test_symbols_compile_and_other_scripts_get_a_message(capsys):
+    write_all(replace(table(), title="Δ ≥ λ₁ → Ω ≈ é", stem="fine"), Path())
+    assert not capsys.readouterr().err
+    assert Path("tables/fine.tex").read_text("utf-8").replace("é", "").isascii()
+    write_all(
+        [replace(table(), title="哈希", stem="x"), replace(figure(1), heading="哈希")], Path()
+    )
+    assert capsys.readouterr().err.count("哈希") == 2
+    if shutil.which("pdflatex"):
+        text = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables/fine}"
+        Path("all.tex").write_text(text + r"\end{document}")
+        subprocess.run(["pdflatex", "-interaction=nonstopmode", "all"], check=True)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 from hydra._internal.core_plugins import basic_sweeper
 from hydra.core.utils import JobReturn
 from hydra.plugins.launcher import Launcher
+from hydra.plugins.sweeper import Sweeper
 
 
 class ResumingLauncher(Launcher):
@@ -23,8 +24,18 @@ class ResumingLauncher(Launcher):
         return self._run_batch(job_overrides, initial_job_idx)
 
 
-class GridSweeper(basic_sweeper.BasicSweeper):
-    """Hydra's basic sweeper, without the tenth of a second that it takes to check each job."""
+class GridSweeper(Sweeper):
+    """Hydra's basic sweeper, without the tenth of a second that it takes to check each job.
 
-    def validate_batch_is_legal(self, batch: Sequence[Sequence[str]]) -> None:
-        """The launcher checks every job before it starts any."""
+    It holds one and does not extend it, since Hydra's search for plug-ins defines that class anew.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        self._basic: Any = basic_sweeper.BasicSweeper(**settings)
+        self._basic.validate_batch_is_legal = lambda _: None  # the launcher checks every job
+
+    def setup(self, **context: Any) -> None:  # type: ignore[override]
+        self._basic.setup(**context)
+
+    def sweep(self, arguments: list[str]) -> Any:
+        return self._basic.sweep(arguments)

@@ -48,6 +48,8 @@ def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
         folder, first = (
             path and Path(path).expanduser() for path in (options.config_dir, options.config_path)
         )
+        if command == "tune" and folder and not folder.exists():
+            folder.mkdir(parents=True)
         config = Config(Repository(folder, first, options.config_name or "config", words))
         hydra = Hydra("splh-bench", Loader(config))
         GlobalHydra.instance().clear()

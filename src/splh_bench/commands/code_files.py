@@ -122,7 +122,7 @@ def _sides(samples: Samples, options: Namespace, notes: list[str]) -> tuple[np.n
     n, sides = len(samples.labels), samples.sides
     has_queries = sides is not None and bool((sides == QUERY).any())
     if options.within:
-        if has_queries and (sides != QUERY).any():
+        if has_queries and np.any(sides != QUERY):
             raise InputError("it has queries and a database of its own: leave out --within")
         return np.ones(n, bool), np.ones(n, bool)
     first = np.arange(n) < (options.queries or 0)

@@ -26,6 +26,7 @@ from splh_bench.commands.schema import (
     Settings,
     is_common,
 )
+from splh_bench.commands.winners import winners_of
 from splh_bench.data.description import KINDS, SIZES, SOURCES, SUFFIXES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable
@@ -35,7 +36,7 @@ Schema = TypeVar("Schema")
 Choices = dict[str, Any]
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "alternatives",
-                   "partial")  # fmt: skip
+                   "partial", "vary")  # fmt: skip
 
 _checked: dict[tuple[type, str], Any] = {}
 
@@ -51,6 +52,7 @@ class Config:
             self.files.defaults,
         )
         self._presets: dict[tuple[str, ...], Choices] = {}
+        self._winners: dict[tuple[str, str], Choices] = {}
         self._resolutions: dict[str, Choices] = {}
 
     def choices(self, words: list[str]) -> Choices:
@@ -126,6 +128,8 @@ class Config:
             raise InputError(
                 f"{unused[0]} has no effect beside {'parts' if experiment.parts else 'draw'}"
             )
+        if experiment.vary not in (None, "search", "ablations"):
+            raise unknown_name("vary", str(experiment.vary), ("search", "ablations"))
         for grid in (experiment.grid, *experiment.variants.values()):
             if not isinstance(grid, dict):
                 raise InputError("each variant must be a mapping of keys to values")
@@ -189,7 +193,9 @@ class Config:
                 "dataset=mnist is MNIST itself: for a folder like it, use dataset=file"
             )
         applies = {
-            **dict.fromkeys(("features", "labels", "samples_in", "ignore", "tags"), reads_a_file),
+            **dict.fromkeys(
+                ("features", "labels", "samples_in", "ignore", "tags", "images"), reads_a_file
+            ),
             "n_classes": config.source == "synthetic",
             "shape": config.source == "synthetic" or config.kind != "own" or config.url,
             "url": reads_a_file or config.source == "mnist",
@@ -233,8 +239,28 @@ class Config:
                 raise unknown_name(place, entry, self.names("dataset"))
             for entry in self._tuned_entries(choices, dataset):
                 keys |= tuned.get(entry) or {}
+            keys |= self.winner(choices, dataset).get("parameters", {})
         keys = _overlay(keys, chosen)
         return {key: keys[key] for key in keys if (group, key) != ("method", "tuned")}
+
+    def winner(self, choices: Choices, dataset: ChosenDataset | None) -> Choices:
+        """What `tune` chose for the job's method on its dataset, if anything."""
+        choices = self.with_file(self.defaults | choices)
+        name = dataset.name if dataset else choices.get("dataset.name") or choices["dataset"]
+        name = Path(choices.get("dataset.path") or "file").name if name == "file" else str(name)
+        if (key := (name, choices["tuning"])) not in self._winners:
+            self._winners[key] = winners_of(name, self.files.folders, choices["tuning"])
+        return self._winners[key].get(choices["method"], {})
+
+    def references(self) -> dict[str, str]:
+        """BibTeX entries by key: ours, and those of any .bib file in the user's folders."""
+        paths = [files("splh_bench.conf") / "references.bib"]
+        paths += [path for folder in self.files.folders for path in sorted(folder.glob("*.bib"))]
+        text = "\n".join(path.read_bytes().decode(errors="replace") for path in paths)
+        entries = re.split(r"(?m)^\s*(?=@)", text)
+        return {
+            m[1]: e.strip() for e in entries if (m := re.match(r"@\w+\s*\{\s*([^,\s]+)\s*,", e))
+        }
 
     def _tuned_entries(self, choices: Choices, dataset: ChosenDataset | None) -> list[str | None]:
         """The entries under a method's `tuned` that replace its plain values. Later ones win."""

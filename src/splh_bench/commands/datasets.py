@@ -25,7 +25,7 @@ class Datasets:
     def __init__(self, folders: Folders, store: RecordStore, train: bool) -> None:
         self.folders, self._store, self._train = folders, store, train
         self.arrays: dict[DatasetInfo, Dataset] = {}
-        self.words: dict[DatasetInfo, list[str]] = {}
+        self.configs: dict[DatasetInfo, ChosenDataset] = {}
         self.in_use = ExitStack()
         self._described: dict[str, DatasetInfo | MissingDataError] = {}
 
@@ -53,7 +53,7 @@ class Datasets:
             ):
                 break
         info = replace(describe(named, vars(info)), origin=info.origin)
-        self.arrays[info], self.words[info] = replace(data, info=info), config.words
+        self.arrays[info], self.configs[info] = replace(data, info=info), config
         return info
 
     def _recall(self, config: ChosenDataset) -> DatasetInfo:

@@ -8,9 +8,11 @@ from splh_bench.commands.planning import check_effect
 from splh_bench.commands.schema import ExperimentConfig, Grid
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError, MissingDataError
+from splh_bench.files import file_stem
 from splh_bench.report.outputs import print_outputs, write_all
 from splh_bench.report.page import write_report
 from splh_bench.report.results import Results
+from splh_bench.report.section import write_section
 
 
 def run_experiment(workspace: Workspace, name: str, grid: Grid) -> None:
@@ -25,8 +27,8 @@ def run_experiment(workspace: Workspace, name: str, grid: Grid) -> None:
         raise InputError(reason)
     part.plan(grid.get("dataset", experiment.datasets))
     _complete(workspace, [part], grid)
-    print_outputs(write_all(part.draw(part.results()), workspace.results_dir))
     _list_skipped(workspace, [part])
+    print_outputs(write_all(part.draw(part.results()), workspace.results_dir))
 
 
 def _check_choices(grid: Grid) -> None:
@@ -58,22 +60,34 @@ def _run_many(workspace: Workspace, experiment: ExperimentConfig, grid: Grid) ->
         places = {place(dataset, {}) for dataset in part.experiment.datasets}
         datasets = grid.get("dataset", experiment.datasets)
         if not part.why_not():
-            part.plan([dataset for dataset in datasets if place(dataset, grid) in places])
+            part.plan(
+                [
+                    dataset
+                    for dataset in datasets
+                    if experiment.standalone or place(dataset, grid) in places
+                ]
+            )
     to_run = [part for part in parts if part.name in experiment.parts]
     _complete(workspace, to_run, grid)
     workspace.finder.choose_timing_machine([request for part in parts for request in part.requests])
-    sections, shown = [], []
+    sections, shown, folder = [], [], workspace.results_dir
+    if experiment.standalone:  # a folder of its own, to be copied beside a paper
+        first = next(part for part in to_run if part.requests).results()
+        folder /= file_stem(
+            experiment.title.lower(), str(first.focus), first.suffix, *first.changes
+        )
     for part in parts:
         results = part.results() if part in to_run else _finished(part)
-        outputs = write_all(part.draw(results) if results.outcomes else [], workspace.results_dir)
+        outputs = write_all(part.draw(results) if results.outcomes else [], folder)
         sections.append((results, outputs))
         shown += outputs if part in to_run else []
     summaries = zip(parts, sections, strict=True)
     shown += [o for part, (_, some) in summaries if part.experiment.partial for o in some[:1]]
     heading = experiment.heading or experiment.title
-    page = write_report(heading, experiment.intro, sections, workspace.results_dir)
-    print_outputs([*{id(output): output for output in shown}.values(), page])
+    pages = [write_section(sections, folder)] if experiment.standalone else []
+    pages.append(write_report(heading, experiment.intro, sections, folder))
     _list_skipped(workspace, to_run)
+    print_outputs([*{id(output): output for output in shown}.values(), *pages])
 
 
 def _finished(part: Part) -> Results:
@@ -95,6 +109,8 @@ def _list_skipped(workspace: Workspace, parts: list[Part]) -> None:
         if not part.requests and not reasons:
             own = " or ".join(part.experiment.datasets)
             absent = f"It is drawn for {own} or a stand-in, and none of its runs was chosen."
+            if part.experiment.vary and part.focus:
+                absent = f"{part.focus} has no parameters to vary; its YAML file can list some."
             reasons = [part.why_not() or absent]
         for reason in dict.fromkeys(reasons):
             titles.setdefault(reason, []).append(part.experiment.title)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -18,7 +19,7 @@ from splh_bench.data.images import Images, open_images
 from splh_bench.data.network import Network
 from splh_bench.data.pca import fit_pca
 from splh_bench.errors import InputError
-from splh_bench.files import check_writable, replacing
+from splh_bench.files import check_writable, printable, replacing
 from splh_bench.fingerprint import digest
 
 FORMAT_VERSION = 1
@@ -81,10 +82,12 @@ def extract(
         **network.versions,
     }
     drift = _drift(images, network)
+    place = Path(source).expanduser()
+    origin = printable(os.path.relpath(place, output.parent)) if place.exists() else source
     parts = output.with_name(f"{output.name}.parts")
     shards = _fill_shards(images, network, batch_size, parts, made_by)
     with replacing(output) as temporary, h5py.File(temporary, "w") as file:
-        file.attrs.update(made_by, **drift, format_version=FORMAT_VERSION)
+        file.attrs.update(made_by, **drift, source=origin, format_version=FORMAT_VERSION)
         file["labels"], file["files"] = images.labels, images.names
         _write_features(file, shards, (len(images.names), pca or n_features), pca)
     shutil.rmtree(parts)

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import MISSING, fields
 from typing import Any
 
@@ -22,6 +23,7 @@ from splh_bench.report.runs_csv import RESERVED_COLUMNS
 from splh_bench.runs.spec import MethodSpec, PluginSpec
 
 MAX_ANCHORS = 100_000
+_ABOUT_THE_METHOD = ("cite", "search", "ablations")
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 
 
@@ -34,6 +36,7 @@ def method_spec(
     target, label = keys.pop("_target_", None), str(keys.pop("label", name))
     cls = _class_of(f"method/{name}", target, OnlineHasher)
     known = [key for key in cls._get_param_names() if key not in _SET_BY_THE_RUN]
+    keys = {key: keys[key] for key in keys if key in known or key not in _ABOUT_THE_METHOD}
     for key in keys.keys() & _SET_BY_THE_RUN:
         raise InputError(f"Set method.{key} with {_SET_BY_THE_RUN[key]}={keys[key]}")
     for_any_dataset = (config.keys("method", name).get("tuned") or {}).values()
@@ -46,7 +49,12 @@ def method_spec(
     parameters = checked_parameters(cls(**keys))
     if (n_anchors := anchors or parameters.get("n_anchors") or 0) > MAX_ANCHORS:
         raise InputError(f"anchors must be at most {MAX_ANCHORS:,}, not {n_anchors:,}")
-    return MethodSpec(name, label, target, {key: parameters[key] for key in known}, anchors or 0)
+    winner = config.winner(choices, dataset)
+    is_tuned = winner and not anchors and winner["parameters"].items() <= parameters.items()
+    parameters = {key: parameters[key] for key in known}
+    return MethodSpec(
+        name, label, target, parameters, anchors or 0, winner["trials"] if is_tuned else 0
+    )
 
 
 def split_spec(config: Config, choices: dict[str, Any]) -> PluginSpec:
@@ -59,11 +67,13 @@ def split_spec(config: Config, choices: dict[str, Any]) -> PluginSpec:
     return spec
 
 
-def score_specs(config: Config, chosen: list[str]) -> tuple[PluginSpec, ...]:
-    """The chosen scores, then those that every run records."""
+def score_specs(
+    config: Config, chosen: list[str], needed: Iterable[str] = ()
+) -> tuple[PluginSpec, ...]:
+    """The user's chosen scores, those that an output needs, and those that every run records."""
     always = [name for name in config.names("score") if config.keys("score", name).get("always")]
     specs = []
-    for name in dict.fromkeys([*chosen, *always]):
+    for name in dict.fromkeys([*chosen, *needed, *always]):
         keys = config.score(name)
         if name in RESERVED_COLUMNS or not re.fullmatch(r"\w+(@\d+)?", name):
             raise InputError(
@@ -71,8 +81,7 @@ def score_specs(config: Config, chosen: list[str]) -> tuple[PluginSpec, ...]:
             )
         keys.pop("always", None)
         specs.append(_spec("score", name, keys.pop("label", name), keys, Score))
-        returns = inspect.get_annotations(type(specs[-1].create()).__call__).get("return")
-        if name in chosen and returns == list[float]:
+        if name in chosen and specs[-1].create().is_list:
             raise InputError(f"score={name} is a list of numbers, and a table needs one")
     return tuple(specs)
 

@@ -21,7 +21,7 @@ from splh_bench.runs.command import escaped, quoted
 # These are taken as typed: Hydra's grammar refuses many characters that paths and names have.
 _AS_TYPED = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",
              "dataset.name", "dataset.label", "dataset.features", "dataset.labels",
-             "dataset.ignore", "method.path")  # fmt: skip
+             "dataset.ignore", "dataset.images", "method.path")  # fmt: skip
 
 
 def for_hydra(word: str, variables: set[str]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from splh_bench.commands.loading import load_target, score_specs
 from splh_bench.commands.planning import plan
 from splh_bench.commands.schema import DELETED, ChosenDataset, Grid
+from splh_bench.commands.spaces import ablations, search_space
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.paper import SHORT_NAMES
@@ -28,10 +29,9 @@ class Part:
         self.name, self.experiment = name, workspace.config.experiment(name)
         self._workspace, self._chosen = workspace, chosen
         self._draw = self._drawer()
-        self._scores = score_specs(
-            workspace.config,
-            [*workspace.chosen_scores, *workspace.chosen_curves, *self.experiment.scores],
-        )
+        scores = [*workspace.chosen_scores, *workspace.chosen_curves]
+        self._scores = score_specs(workspace.config, scores, self.experiment.scores)
+        self.focus = self._focus()
         self.requests: list[Request] = []
         self.missing: dict[str, str] = {}
         """Why each dataset that is not at hand is not, by its label."""
@@ -39,7 +39,44 @@ class Part:
     def draw(self, results: Results) -> list[Table | Figure]:
         """The experiment's own outputs, and the curves that the user asked for."""
         own = self._draw(results)
-        return [*([own] if isinstance(own, Table | Figure) else own), *precision_recall(results)]
+        curves = [] if self.experiment.standalone else precision_recall(results)
+        return [*([own] if isinstance(own, Table | Figure) else own), *curves]
+
+    def _focus(self) -> str | None:
+        """The user's; or the experiment's; or, where it needs one, the only candidate."""
+        config, experiment = self._workspace.config, self.experiment
+        focus = self._workspace.settings.focus or experiment.focus
+        if focus and focus not in config.names("method"):
+            raise unknown_name("focus", focus, config.names("method"))
+        chosen, own = self._chosen.get("method", []), config.files.own_names("method")
+        listed = [*experiment.grid.get("method", []), *experiment.alternatives]
+        if not focus and experiment.vary and len(chosen) == 1 and chosen[0] not in listed:
+            return chosen[0]
+        if not focus and experiment.standalone:
+            if len(own) != 1:
+                raise InputError(f"{experiment.title} is about one method: add focus=NAME")
+            return own[0]
+        return focus
+
+    def _variants(self, dataset: str, chosen: Grid) -> dict[str, dict[str, Any]]:
+        """The experiment's own, or those that the focus method's parameters give."""
+        experiment, config = self.experiment, self._workspace.config
+        listed = [*experiment.grid.get("method", []), *experiment.alternatives]
+        if not (experiment.vary and self.focus) or self.focus in listed:
+            return experiment.variants or {"": {}}
+        method = plan(self._workspace, dataset, chosen | {"method": [self.focus]})[0].method
+        if experiment.vary == "search":
+            found = {name: {name: values} for name, values in search_space(config, method).items()}
+        else:
+            parts = {
+                n: {k: [v] for k, v in keys.items()}
+                for n, keys in ablations(config, method).items()
+            }
+            found = {method.label: {}} | parts if parts else {}
+        return {
+            name: {"only": self.focus} | {f"method.{key}": value for key, value in keys.items()}
+            for name, keys in found.items()
+        }
 
     def _drawer(self) -> Callable[[Results], Any]:
         draw, file = str(self.experiment.draw), f"experiment/{self.name}"
@@ -87,22 +124,25 @@ class Part:
     def _requests(self, dataset: str) -> list[Request]:
         experiment, workspace, requests = self.experiment, self._workspace, []
         chosen = {key: values for key, values in self._chosen.items() if key != "dataset"}
-        for variant, own in (experiment.variants or {"": {}}).items():
+        for variant, own in self._variants(dataset, chosen).items():
             keys = experiment.grid | own
             curve = keys.pop("curve", experiment.curve) or bool(workspace.settings.curve)
             timed = keys.pop("timed", experiment.timed)
+            only = keys.pop("only", None)
             grid = {
                 key: value if isinstance(value, list) else [value] for key, value in keys.items()
             }
-            methods = self._methods(grid.get("method", []))
-            specs = plan(workspace, dataset, grid | chosen | {"method": methods}, timed)
+            methods = [only] if only else self._methods(grid.get("method", []))
+            varied = {key: grid[key] for key in own if only and key in grid}
+            specs = plan(workspace, dataset, grid | chosen | varied | {"method": methods}, timed)
             requests += [Request(spec, self._scores, curve, str(variant)) for spec in specs]
         return requests
 
     def _methods(self, listed: list[str]) -> list[str]:
         experiment, chosen = self.experiment, self._chosen.get("method")
         if experiment.own_methods:
-            return chosen or [*listed, *self._workspace.config.files.own_names("method")]
+            methods = chosen or [*listed, *self._workspace.config.files.own_names("method")]
+            return [*methods, *[self.focus] * bool(self.focus and self.focus not in methods)]  # type: ignore[list-item]
         others = [name for name, place in experiment.alternatives.items() if place in listed]
         return [name for name in dict.fromkeys(listed + others) if name in (chosen or listed)]
 
@@ -117,7 +157,12 @@ class Part:
             changes.append(f"score={','.join(workspace.chosen_scores)}")
         # Outputs for datasets of the user's choice must not replace the usual ones.
         suffix = "_".join(self._name_of(dataset) for dataset in chosen.get("dataset", []))
-        about = {"missing": list(self.missing), "changes": changes, "suffix": suffix}
+        about: dict[str, Any] = {
+            "missing": list(self.missing),
+            "changes": changes,
+            "suffix": suffix,
+        }
+        about |= {"focus": self.focus, "is_standalone": self.experiment.standalone}
         about["command"] = command_line([f"experiment={self.name}", *workspace.words])
         return workspace.results(
             self.name, self.experiment.title, self.requests, self.experiment.scores, **about

@@ -51,7 +51,9 @@ def _spec(workspace: Workspace, choices: Choices, run: RunConfig) -> RunSpec:
     info = workspace.datasets.describe(dataset)
     rules = {name: getattr(run, name) for name in ("ties", "no_hit", "database_codes", "updates")}
     protocol = choose_protocol(dataset, info, split=split.name, fold=fold, **rules)
-    in_effect = replace(dataset, kind=info.kind, checkpoint_every=protocol.checkpoint_every)
+    in_effect = replace(
+        dataset, name=info.name, kind=info.kind, checkpoint_every=protocol.checkpoint_every
+    )
     method = method_spec(config, in_effect, choices, run.anchors)
     spec = RunSpec(info, protocol, split, method, run.bits, run.seed)
     label = f"{method.label} ({', '.join(marks)})" if (marks := spec.marks()) else method.label

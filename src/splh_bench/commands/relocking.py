@@ -60,7 +60,7 @@ def read_published(results_dir: Path, config: Config) -> list[Published]:
 
 
 def _scores(config: Config, names: list[str]) -> tuple[PluginSpec, ...]:
-    return score_specs(config, [n for n in names if not config.score(n).get("always")])
+    return score_specs(config, [], names)
 
 
 def _records_in(results_dir: Path) -> Iterator[Record]:

@@ -44,7 +44,8 @@ class Repository:
         self.search_path = create_config_search_path(_OURS)
         for path, provider, before in ((folder, "command-line", "schema"), (first, "user", "main")):
             if path:
-                if not any(path.glob("*.yaml")) and not any(path.glob("*/**/*.yaml")):
+                is_new = path.is_dir() and not any(path.iterdir())  # for `tune` to fill
+                if not (is_new or any(path.glob("*.yaml")) or any(path.glob("*/**/*.yaml"))):
                     raise InputError(f"{path} has none of the folders {', '.join(GROUPS)}, or YAML")
                 anchor = SearchPathQuery(provider=before)
                 self.search_path.prepend(provider, f"file://{path.resolve()}", anchor)
@@ -77,7 +78,7 @@ class Repository:
         for source in self._sources[self._sources.index(self._ours) + 1 :]:
             if not source.available():
                 raise InputError(f"hydra.searchpath: there is no {source.full_path()}")
-            for group in filter(source.is_group, GROUPS):
+            for group in filter(source.is_group, {*GROUPS} - {"method"}):
                 for name in {*source.list(group, None)} & {*self._ours.list(group, None)}:
                     path = f"{source.path}/{group}/{name}.yaml"
                     raise InputError(f"{path} has the name of a built-in {group}: rename it")
@@ -128,10 +129,29 @@ class Repository:
                     ]
                 else:
                     parts = self._parts(f"{group}/{name}", [], with_hydra=False).defaults
-                self._keys[group, name] = self._merged(parts).get(group) or {}
+                self._keys[group, name] = self._with_users_values(
+                    group, name, self._merged(parts).get(group) or {}
+                )
             except CONFIG_ERRORS as error:
                 raise InputError(f"{group}/{name}.yaml: {in_one_line(error)}") from error
         return dict(self._keys[group, name])
+
+    def _with_users_values(self, group: str, name: str, keys: dict[str, Any]) -> dict[str, Any]:
+        """A user's file with the name of a built-in method is laid over ours."""
+        path = f"{group}/{name}.yaml"
+        for source in self._sources[self._sources.index(self._ours) + 1 :]:
+            if (
+                source.scheme() != "structured"
+                and source.is_config(path)
+                and self._ours.is_config(path)
+            ):
+                theirs = _plain(source.load_config(path).config)
+                if any(entry not in (name, "_self_") for entry in theirs.pop("defaults", [])):
+                    raise InputError(
+                        f"{source.path}/{path} is laid over ours, and can extend no other"
+                    )
+                keys = _plain(OmegaConf.merge(keys, theirs))
+        return keys
 
     def is_preset(self, group: str, name: Any) -> bool:
         """Whether the file sets keys outside its group, as one with `# @package _global_` does."""

@@ -14,7 +14,15 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.commands import datasets, experiments, exporting, launching, overrides, sweeps
+from splh_bench.commands import (
+    datasets,
+    experiments,
+    exporting,
+    launching,
+    overrides,
+    sweeps,
+    tuning,
+)
 from splh_bench.commands.config import Choices, Config
 from splh_bench.commands.overrides import key_of, parse
 from splh_bench.commands.schema import GROUPS, Grid, is_common
@@ -39,11 +47,15 @@ def run(
         raise InputError(f"{command} takes no experiment")
     if several := [k for k in map(key_of, swept) if is_common(k) and k != "experiment"]:
         raise InputError(f"{several[0]} takes one value")
-    is_sweep = multirun and not names and command not in ("datasets", "export")
+    tunes_all = command == "tune" and not sweeps.has_values_to_try(cfg, swept)
+    is_sweep = multirun and not (names or tunes_all) and command not in ("datasets", "export")
+    for key, has_effect in {"budget": tunes_all, "focus": names}.items():
+        if key in choices and not has_effect:
+            raise InputError(f"{key} has no effect on this command")
     cfg.hydra.mode = RunMode.MULTIRUN if is_sweep else RunMode.RUN
     HydraConfig.instance().set_config(cfg)
     OmegaConf.set_readonly(cfg.hydra, False)
-    _check_plugins(cfg, words, is_sweep, bool(names))
+    _check_plugins(cfg, words, is_sweep, bool(names or tunes_all))
     _warn_of_unused(config, cfg, choices, words)
     grid: Grid = {
         key: [value]
@@ -65,7 +77,9 @@ def run(
         if command == "export":
             exporting.export(workspace, grid)
             return 0
-        if not (is_sweep or names) and (several := [k for k in grid if len(grid[k]) > 1]):
+        if not (is_sweep or names or tunes_all) and (
+            several := [k for k in grid if len(grid[k]) > 1]
+        ):
             raise InputError(f"{several[0]} has several values: add -m to sweep over them")
         workspace.check_folders()
         workspace.words = [*config.files.words, *_of_results(words)]
@@ -78,6 +92,8 @@ def run(
         if is_sweep:
             configure_log(cfg.hydra.hydra_logging, cfg.hydra.verbose)
             sweeps.run_sweep(context, cfg, workspace, choices, is_tuning=command == "tune")
+        elif tunes_all:
+            _run_as_one_job(context, cfg, lambda: tuning.tune_all(workspace, grid))
         else:
             _run_as_one_job(context, cfg, lambda: _one_job(workspace, names, grid))
     return int(workspace.n_failed > 0)
@@ -139,7 +155,7 @@ def _of_results(words: list[str]) -> list[str]:
         word
         for word in words
         if not (is_common(key_of(word)) or key_of(word).startswith("hydra"))
-        or key_of(word) == "score"
+        or key_of(word) in ("score", "focus")
     ]
 
 

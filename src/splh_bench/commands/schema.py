@@ -31,6 +31,7 @@ class RunConfig:
     no_hit: str
     database_codes: str
     updates: Any
+    tuning: str
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Settings:
     cache_dir: str | None
     reuse: str | None
     save: list[str]
+    focus: str | None
+    budget: int
 
     @property
     def folders(self) -> Folders:
@@ -71,6 +74,12 @@ class ExperimentConfig:
     """Whether the methods in --config-dir join."""
     alternatives: dict[str, str] = field(default_factory=dict)
     """Without `own_methods`: a method that may be chosen in the place of a listed one."""
+    focus: str | None = None
+    """The method that it is about, unless the user names one."""
+    vary: str | None = None
+    """Variants from the focus method's `search` or `ablations`, if it is not one of `grid`'s."""
+    standalone: bool = False
+    """Whether it is about the user's method on any dataset, and not about a paper."""
     curve: bool = False
     timed: bool = False
     partial: bool = False

@@ -51,6 +51,11 @@ def tuning_words(words: list[str]) -> list[str]:
     return words if splits else [*words, "split=validation"]
 
 
+def has_values_to_try(cfg: DictConfig, swept: list[str]) -> bool:
+    keys = [*map(overrides.key_of, swept), *(cfg.hydra.sweeper.get("params") or {})]
+    return any(key.lstrip("+").startswith(("method.", "anchors")) for key in keys)
+
+
 def run_sweep(
     context: HydraContext, cfg: DictConfig, workspace: Workspace, choices: Choices, is_tuning: bool
 ) -> None:
@@ -62,10 +67,7 @@ def run_sweep(
     else:
         given = (cfg.hydra.sweeper.params or {}).items()
         all_words = overrides.last_of_each_key([*(f"{k}={v}" for k, v in given), *words])
-        swept = overrides.sweep_of(all_words, context.config_loader)
-        tuned = [key for key in swept if key.startswith(("method.", "anchors")) and swept[key][1:]]
-        if is_tuning and not tuned:
-            raise InputError("tune needs values to choose from, such as method.eta=1,2,4")
+        overrides.sweep_of(all_words, context.config_loader)  # refuses one that is too large
     name = cfg.hydra.job.config_name
     context.callbacks.on_multirun_start(config=cfg, config_name=name)
     with env_override(cfg.hydra.job.env_set):
@@ -79,7 +81,7 @@ def run_sweep(
     print_outputs(sweeps.draw_sweep(results, workspace.results_dir / "sweeps", batches.is_search))
     _draw_curves(workspace, results, "sweep")
     if is_tuning:
-        print(*sweeps.best_parameters(results), sep="\n")
+        print(*sweeps.best_parameters(results, not batches.is_search), sep="\n")
 
 
 def _draw_curves(workspace: Workspace, results: Results, name: str) -> None:

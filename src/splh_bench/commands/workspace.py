@@ -1,9 +1,11 @@
 """The folders, data and records of one command, and the runs that it still has to do."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,12 +14,13 @@ import joblib
 from splh_bench.commands.config import Choices, Config
 from splh_bench.commands.datasets import Datasets
 from splh_bench.commands.loading import score_specs
+from splh_bench.commands.pictures import Picture, pictures_of
 from splh_bench.commands.schema import chosen_scores
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import check_writable
 from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import update_runs_csv
-from splh_bench.report.style import Style
+from splh_bench.report.style import FOCUS, Style
 from splh_bench.runs import machine, saving
 from splh_bench.runs.cluster import Cluster
 from splh_bench.runs.code import code_of
@@ -94,7 +97,8 @@ class Workspace:
     def _job(self, request: Request) -> Job:
         files, dataset = self.config.files, request.spec.dataset
         extra = [s.name for s in request.scores if not self.config.score(s.name).get("always")]
-        source = [*files.words, *self.datasets.words[dataset]]
+        source = [*files.words, *self.datasets.configs[dataset].words]
+        extra = [s.name for s in request.scores if s.name in extra and not s.create().is_list]
         source += words_of({"score": extra}) if extra else []
         folders = self.results_dir.resolve(), files.folders
         return Job(
@@ -144,7 +148,7 @@ class Workspace:
     def _score(self, name: str) -> PluginSpec | None:
         """Today's form of a score that nobody asked for, in which a fault must stop nothing."""
         with suppress(Exception):
-            return score_specs(self.config, [name])[0]
+            return score_specs(self.config, [], [name])[0]
         return None
 
     def check_folders(self) -> None:
@@ -192,17 +196,48 @@ class Workspace:
         usual: Iterable[str] = (),
         **about: Any,
     ) -> Results:
-        outcomes = [self.outcome(request) for request in requests]
+        outcomes = _with_distinct_labels([self.outcome(request) for request in requests])
         styles = {name: Style(**keys) for name, keys in self.config.styles().items()}
-        return Results(
-            name,
-            title,
-            outcomes,
-            self.chosen_scores or [*usual],
-            styles,
-            curves=self.chosen_curves,
-            **about,
+        if focus := about.setdefault("focus", self.settings.focus):
+            styles[focus] = FOCUS
+        scores = {
+            score.name: score.create() for request in requests[:1] for score in request.scores
+        }
+        numbers = [
+            n for n in usual if n in scores and not (scores[n].is_list or scores[n].is_curve)
+        ]
+        about |= {"curves": self.chosen_curves, "has_chosen_scores": bool(self.chosen_scores)}
+        about |= {"references": self._references(requests), "pictures": self._pictures}
+        return Results(name, title, outcomes, self.chosen_scores or numbers, styles, **about)
+
+    def _references(self, requests: list[Request]) -> dict[str, tuple[str, str]]:
+        found = {}
+        for method in {
+            request.spec.method.name: request.spec.method for request in requests
+        }.values():
+            key = self.config.keys("method", method.name).get("cite")
+            if key and "cite" not in method.parameters:
+                if key not in self._bibliography:
+                    raise unknown_name(
+                        f"BibTeX key in method/{method.name}.yaml,", key, self._bibliography
+                    )
+                found[method.name] = key, self._bibliography[key]
+        return found
+
+    @cached_property
+    def _bibliography(self) -> dict[str, str]:
+        return self.config.references()
+
+    def _pictures(self, spec: RunSpec) -> tuple[Picture, Picture] | None:
+        """By a query's place, and by an item's in the database."""
+        data, config = (
+            self.datasets.arrays.get(spec.dataset),
+            self.datasets.configs.get(spec.dataset),
         )
+        if not (data and config and (of_row := pictures_of(config, data, self.datasets.folders))):
+            return None
+        rows = spec.rows(data)
+        return lambda i: of_row(rows.queries[i]), lambda i: of_row(rows.database[i])
 
     def outcome(self, request: Request) -> Outcome:
         if reason := request.spec.why_not():
@@ -211,6 +246,21 @@ class Workspace:
             return found
         not_run = Problem("not run", "there is no record of it")
         return Outcome(request, None, self._problems.get(request.spec.identity(), not_run))
+
+
+def _with_distinct_labels(outcomes: list[Outcome]) -> list[Outcome]:
+    """Methods that share a label are told apart by their files' names."""
+    names = {(o.request.spec.method.label, o.request.spec.method.name) for o in outcomes}
+    counts, renamed = Counter(label for label, _ in names), []
+    for outcome in outcomes:
+        spec = outcome.request.spec
+        if counts[spec.method.label] > 1:
+            method = replace(spec.method, label=f"{spec.method.label} [{spec.method.name}]")
+            outcome = replace(
+                outcome, request=replace(outcome.request, spec=replace(spec, method=method))
+            )
+        renamed.append(outcome)
+    return renamed
 
 
 def _report_failures(failures: list[tuple[Job, Problem]]) -> None:

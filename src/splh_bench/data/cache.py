@@ -52,7 +52,8 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
         in_use.callback(mark.unlink, missing_ok=True)
         in_use.enter_context(FileLock(mark))
     info = describe(config, facts)
-    return Dataset(info, folder, stamps_of(folder), facts["notes"], facts["labels_from"])
+    as_read = facts["notes"], facts["labels_from"], tuple(facts["item_shape"])
+    return Dataset(info, folder, stamps_of(folder), *as_read)
 
 
 def _checksum(folder: Path, facts: dict[str, Any]) -> str:

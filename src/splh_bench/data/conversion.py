@@ -46,6 +46,7 @@ def convert(samples: Samples, folder: Path, config: DatasetConfig) -> dict[str, 
         ),
         "labels_from": samples.labels_from if has_labels else "",
         "notes": samples.notes,
+        "item_shape": list(samples.parts[0].shape[1:]),
     }
 
 

@@ -52,6 +52,8 @@ class DatasetConfig:
     samples_in: str | None = None
     ignore: str | None = None
     tags: str | None = None
+    images: str | None = None
+    """The folder that `extract` read, if it has moved since."""
     own_split: bool = False
 
     queries: int | None = None

@@ -42,7 +42,7 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
 
 def read(files: list[Path]) -> Samples:
     contents = [np.frombuffer(_unpack(path), dtype=np.uint8) for path in files]
-    images = [content[16:].reshape(-1, 28 * 28) for content in contents[::2]]
+    images = [content[16:].reshape(-1, 28, 28) for content in contents[::2]]
     labels = [content[8:].astype(int) for content in contents[1::2]]
     return Samples(
         images,

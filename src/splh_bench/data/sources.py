@@ -51,7 +51,7 @@ def open_source(config: DatasetConfig, files: list[Path]) -> Iterator[Samples]:
         from sklearn.datasets import load_digits  # slow to import
 
         features, labels = load_digits(return_X_y=True)
-        yield Samples([features], labels)
+        yield Samples([features.reshape(-1, 8, 8)], labels)
     elif config.source == "synthetic" and config.shape and config.n_classes:
         n_items, n_features = config.shape
         check_size("dataset.shape", (n_items, n_features))

@@ -24,6 +24,8 @@ class Dataset:
     """What the reader left out, or read in a way that its user should know of."""
     labels_from: str
     """The file's column or variable that was taken for the labels."""
+    item_shape: tuple[int, ...]
+    """Of one item, before it was flattened."""
 
     def array(self, name: str) -> np.ndarray:
         """One of `ARRAYS`, mapped read-only. The features are float32, as stored."""

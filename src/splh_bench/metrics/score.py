@@ -17,7 +17,7 @@ class Retrieval:
 
     def __init__(self, task: Task, ties: Ties, no_hit: NoHit) -> None:
         self._task, self.top_k, self.ties, self.no_hit = task, task.top_k, ties, no_hit
-        self.n_items, self.n_bits = task.n_items, task.n_bits
+        self.n_queries, self.n_items, self.n_bits = len(task.queries), task.n_items, task.n_bits
         self._standard: dict[tuple[Ties, int | None], Scores] = {}
 
     def distances(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -25,6 +25,14 @@ class Retrieval:
         for query in range(len(self._task.queries)):
             distances, gains = self._task.distances_and_gains(query)
             yield distances, gains > 0
+
+    def nearest(self, query: int, count: int) -> list[list[int]]:
+        """The places in the database of a query's nearest items, each with 1 if it is relevant."""
+        task = self._task
+        distances, gains = task.distances_and_gains(query)
+        top = np.argsort(distances, kind="stable")[:count]
+        skipped = 0 if task.own_places is None else top >= task.own_places[query]
+        return np.c_[top + skipped, gains[top] > 0].tolist()
 
     def mean(self, measure: Callable[[Ranking], Any]) -> Any:
         """Over the queries. Where `measure` gives NaN, `no_hit` says what happens."""
@@ -62,8 +70,10 @@ class Score:
     """If not, only the end of the stream is scored."""
     follows_top_k: ClassVar[bool] = False
     """Whether its label gains "@K" where the dataset has a `top_k`."""
+    is_list: ClassVar[bool] = False
+    """Whether it returns a list, which only an output made for it can show."""
     is_curve: ClassVar[bool] = False
     """Whether it returns a list of points [place, recall, precision], which get a figure."""
 
-    def __call__(self, retrieval: Retrieval) -> float | list[float] | list[list[float]]:
+    def __call__(self, retrieval: Retrieval) -> float | list[Any]:
         raise NotImplementedError(f"{type(self).__name__} must define __call__")

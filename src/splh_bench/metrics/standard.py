@@ -38,7 +38,16 @@ class EmptyBalls(Score):
         return retrieval.standard().empty_h2
 
 
+class TopTen(Score):
+    at_every_checkpoint: ClassVar[bool] = False
+    is_list: ClassVar[bool] = True
+
+    def __call__(self, retrieval: Retrieval) -> list[list[list[int]]]:
+        return [retrieval.nearest(query, 10) for query in range(min(3, retrieval.n_queries))]
+
+
 class PrecisionAtK(Score):
+    is_list: ClassVar[bool] = True
     at_every_checkpoint: ClassVar[bool] = False
 
     def __call__(self, retrieval: Retrieval) -> list[float]:

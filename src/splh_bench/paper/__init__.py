@@ -7,7 +7,7 @@ SHORT_NAMES = {
     "learning_auc": "splh_bench.paper.figures.learning_areas",
     "precision_curves": "splh_bench.report.curves.precision_curves",
     "precision_auc": "splh_bench.paper.figures.precision_areas",
-    "sensitivity": "splh_bench.paper.figures.sensitivity",
+    "sensitivity": "splh_bench.report.sensitivity.sensitivity",
     "headroom": "splh_bench.paper.beyond.headroom",
     "variants": "splh_bench.report.score_tables.variants",
     "forgetting": "splh_bench.paper.beyond.forgetting",

@@ -3,10 +3,10 @@
 from functools import partial
 
 from splh_bench.paper import numbers
-from splh_bench.paper.figures import labelled
 from splh_bench.report.curves import (
     against_length,
     each_score,
+    labelled,
     labelled_figure,
     method_lines,
     over_stream,

@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from splh_bench.paper import numbers
-from splh_bench.paper.figures import by_parameter
 from splh_bench.report import verdicts
 from splh_bench.report.results import (
     Estimate,
@@ -19,6 +18,7 @@ from splh_bench.report.results import (
     mean_over_stream,
     training_time,
 )
+from splh_bench.report.sensitivity import by_parameter
 from splh_bench.report.table import Cell, Table
 from splh_bench.report.verdicts import Comparison, Finding, decide, difference, judge, paired
 

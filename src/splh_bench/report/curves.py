@@ -13,6 +13,10 @@ from splh_bench.runs.records import PRECISION_KS, Record
 Points = Callable[[Results], dict[Any, Estimate | None]]
 
 
+def labelled(score: str, start: str = "") -> Callable[[Results], str]:
+    return lambda runs: start + runs.label(score)
+
+
 def method_lines(runs: Results, points: Points) -> list[Line]:
     by_method = runs.by_method()
     styles, dataset = method_styles(by_method, runs.styles), runs.spec.dataset.label

@@ -22,6 +22,19 @@ _LATEX = {
     "–": "--",
     "λ": r"$\lambda$",  # Unicode spells it "lamda"
     **{
+        sign: f"$\\{name}$"
+        for sign, name in zip(
+            "≥≤≠≈∞→←↑↓•◦∈∘√∑∂∇ℓ⊙⊕⊗′ΓΔΘΛΞΠΣΥΦΨΩµς",
+            "geq leq neq approx infty rightarrow leftarrow uparrow downarrow bullet circ in circ"  # noqa: SIM905
+            " surd sum partial nabla ell odot oplus otimes prime Gamma Delta Theta Lambda Xi Pi"
+            " Sigma Upsilon Phi Psi Omega mu varsigma".split(),
+            strict=True,
+        )
+    },
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
+    **{sign: f"$_{plain}$" for sign, plain in zip("₀₁₂₃₄₅₆₇₈₉ₜ", "0123456789t", strict=True)},
+    **{sign: f"$^{plain}$" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+", strict=True)},
+    **{
         letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$"
         for letter in "αβγδεζηθικμνξπρστυφχψω"
     },
@@ -32,6 +45,17 @@ def latex(text: str) -> str:
     return re.sub(r"(?<=-)(?=-)", "\0", " ".join(text.split())).translate(
         str.maketrans({**_LATEX, "\0": "{}"})
     )
+
+
+def beyond_pdflatex(source: str) -> str:
+    """The characters that pdfLaTeX's default fonts lack."""
+
+    def is_known(character: str) -> bool:
+        parts = unicodedata.normalize("NFD", character)
+        is_latin = parts[0].isascii() and ord(character) < 0x180 and "\u0328" not in parts
+        return is_latin or character in "ßæÆøØœŒłŁı¡¿£§©°·—‘’“”…†‡"
+
+    return "".join(dict.fromkeys(c for c in source if not is_known(c)))
 
 
 def markdown(text: str) -> str:

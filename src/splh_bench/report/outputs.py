@@ -1,14 +1,19 @@
 """Writing tables and figures to their files."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from splh_bench.errors import InputError
 from splh_bench.files import file_stem, write_text
+from splh_bench.report.escaping import beyond_pdflatex
 from splh_bench.report.figure import Figure, write_figure
 from splh_bench.report.table import Table
 from splh_bench.report.table_formats import as_csv, as_latex, as_markdown, as_text
+
+_collectors: list[dict[str, Table | Figure]] = []
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,23 @@ class Output:
         return f"{self.content.title}\nWritten to {where}"
 
 
+@contextmanager
+def collecting() -> Iterator[dict[str, Table | Figure]]:
+    """All that is written within the block, by folder and stem."""
+    _collectors.append({})
+    try:
+        yield _collectors[-1]
+    finally:
+        _collectors.pop()
+
+
+def note(content: Table | Figure) -> None:
+    for collected in _collectors:
+        collected[f"{'tables' if isinstance(content, Table) else 'figures'}/{content.stem}"] = (
+            content
+        )
+
+
 def print_outputs(outputs: list[Output]) -> None:
     print(*(output.summary() for output in outputs), sep="\n\n")
 
@@ -46,6 +68,7 @@ def write_all(
 
 
 def _write(content: Table | Figure, results_dir: Path) -> Output:
+    note(content)
     if isinstance(content, Figure):
         return Output(content, write_figure(content, results_dir / "figures"))
     folder = results_dir / "tables"
@@ -53,4 +76,10 @@ def _write(content: Table | Figure, results_dir: Path) -> Output:
     paths = [folder / f"{content.stem}.{suffix}" for suffix in formats]
     for path, as_format in zip(paths, formats.values(), strict=True):
         write_text(path, as_format(content))
+    if lacking := beyond_pdflatex(as_latex(content)):
+        print(
+            f"Warning: {paths[-1]} holds {lacking}, which pdfLaTeX cannot set. Use XeLaTeX"
+            " with a font that has it (ctex, for Chinese), or choose another label.",
+            file=sys.stderr,
+        )
     return Output(content, paths)

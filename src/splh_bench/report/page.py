@@ -14,8 +14,8 @@ from splh_bench.report.table import Cell, Table, number
 from splh_bench.report.table_formats import as_markdown
 
 _KINDS = {
-    "paper": "the paper's data",
-    "rebuilt": "rebuilt from the paper's images",
+    "paper": "the published data",
+    "rebuilt": "rebuilt from the images",
     "look-alike": "stand-in",
     "own": "the user's file",
 }
@@ -67,7 +67,8 @@ def write_report(
         "caveats": whole.caveats(),
         "absent": [results.title for results, outputs in drawn if not outputs],
     }
-    paths = [results_dir / f"{whole.stem(whole.suffix)}.{suffix}" for suffix in ("html", "md")]
+    stem = "report" if whole.is_standalone else whole.stem(whole.suffix)
+    paths = [results_dir / f"{stem}.{suffix}" for suffix in ("html", "md")]
     for path in paths:
         write_text(path, environment.get_template(f"report{path.suffix}.jinja").render(facts))
     return Output(Table("The report", [], [], is_detail=True), paths)

@@ -82,6 +82,14 @@ class Results:
     """Names the datasets, if the user chose them."""
     curves: list[str] = field(default_factory=list)
     """The chosen scores that are curves."""
+    has_chosen_scores: bool = False
+    """Whether `chosen_scores` are the user's, and not the experiment's."""
+    focus: str | None = None
+    is_standalone: bool = False
+    references: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """By method: its BibTeX key and entry."""
+    pictures: Callable[[RunSpec], Any] = lambda _: None
+    """For a run on images: its queries' pixels by place, and its database's."""
     command: str = ""
     """What makes these results again."""
 
@@ -122,7 +130,7 @@ class Results:
         """The scores that the user chose with `score=`; otherwise the usual ones."""
         return self.chosen_scores or list(usual)
 
-    def _score(self, name: str) -> PluginSpec:
+    def score(self, name: str) -> PluginSpec:
         scores = {score.name: score for score in self.outcomes[0].request.scores}
         if name not in scores:
             raise InputError(f"{self.title} needs {name}: list it under the experiment's scores")
@@ -130,7 +138,7 @@ class Results:
 
     def label(self, score: str) -> str:
         """A score's heading, such as "mAP@1,000"."""
-        spec = self._score(score)
+        spec = self.score(score)
         top_ks = {outcome.request.spec.protocol.top_k for outcome in self.outcomes}
         if (
             len(top_ks) > 1
@@ -142,7 +150,7 @@ class Results:
         return f"{spec.label}@{top_ks.pop():,}"
 
     def higher_is_better(self, score: str) -> bool:
-        return self._score(score).create().higher_is_better
+        return self.score(score).create().higher_is_better
 
     def where(self, keep: Callable[[Outcome], object]) -> "Results":
         return replace(self, outcomes=list(filter(keep, self.outcomes)))
@@ -197,7 +205,8 @@ class Results:
             for part in self.by_dataset()
         ):
             notes.append(
-                "Scores on stand-in or synthetic data are not comparable with the paper's."
+                "Scores on stand-in or synthetic data are not comparable with "
+                + ("published ones." if self.is_standalone else "the paper's.")
             )
         notes += dict.fromkeys(filter(None, (r.spec.dataset.about for r in self.by_dataset())))
         for info in self.by(lambda spec: spec.dataset):
@@ -206,6 +215,12 @@ class Results:
         notes += dict.fromkeys(
             text for runs in kinds.values() for text in runs.spec.marks().values()
         )
+        specs = (outcome.request.spec for outcome in self.outcomes)
+        if tuned := {spec.method.label: spec.method.trials for spec in specs if spec.method.trials}:
+            notes.append(
+                f"Tuned on the validation split, in up to {max(tuned.values())} trials each:"
+                f" {', '.join(tuned)}."
+            )
         if self.was_busy:
             notes.append(
                 "Other work kept the machine busy, so training times are CPU time. Repeat the"

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 COLUMN_INCHES, PAGE_INCHES = 3.5, 7.16  # IEEE's widths
@@ -32,20 +33,26 @@ class Style:
     marker: str
     is_variant: bool = False
     """A variant is dashed and hollow."""
+    dashes: str | None = None
+    """One of matplotlib's line styles, in place of that."""
+    is_focus: bool = False
 
     def arguments(self) -> dict[str, Any]:
         return {
             "color": self.colour,
             "marker": self.marker,
-            "linestyle": "--" if self.is_variant else "-",
+            "linestyle": self.dashes or ("--" if self.is_variant else "-"),
             "markerfacecolor": "white" if self.is_variant else self.colour,
+            **({"linewidth": 2.0, "markersize": 7.5, "zorder": 3} if self.is_focus else {}),
         }
 
 
+FOCUS = Style("#CC3311", "*", is_focus=True)
+
+# Marker, fill and dashes tell any two apart without colour, also from those in styles.yaml.
 _OTHERS = [
-    Style(colour, marker)
-    for marker in "*x+12"
-    for colour in ("#CC3311", "#0077BB", "#EE3377", "#009988")
+    Style(("#0077BB", "#EE3377", "#009988", "#BB5500", "#5544AA")[i % 5], marker, is_hollow, "-.")
+    for i, (is_hollow, marker) in enumerate(product((False, True), "osD^v<>pPXhd"))
 ]
 _SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "eta": "η", "n_t": "nₜ"}
 
@@ -81,6 +88,5 @@ def nth_style(index: int) -> Style:
         "#56B4E9",
         "#000000",
     )  # Okabe and Ito
-    return Style(
-        colours[index % len(colours)], "osD^vP<>X"[index % 9], index // len(colours) % 2 == 1
-    )
+    dashes = ("-", "--", ":", "-.")[index // 9 % 4]
+    return Style(colours[index % len(colours)], "osD^vP<>X"[index % 9], index // 9 % 2 == 1, dashes)

@@ -12,12 +12,13 @@ from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
 from splh_bench.report.curves import precision_recall
 from splh_bench.report.escaping import csv_text
-from splh_bench.report.figure import Figure, Line, Panel, write_figure
-from splh_bench.report.outputs import Output
+from splh_bench.report.figure import Figure, Line, Panel, suit_a_scale, write_figure
+from splh_bench.report.outputs import Output, note
 from splh_bench.report.results import Results, final
 from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.style import method_styles, nth_style, symbol
 from splh_bench.report.table import Cell, Table, mean_cell, number
+from splh_bench.report.tuning import doubts_about, merit
 
 _SCORES = ("map", "precision_h2")
 
@@ -96,10 +97,12 @@ def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[
     stem = file_stem(*names, *swept, *results.chosen_scores, tag)
     write_text(path := folder / f"{stem}.csv", _as_csv(groups))
     figure = (_trials if is_search and keys else _figure)(results, keys, f"{stem}_plot")
-    return [
-        Output(_table(results, keys, groups), [path]),
-        Output(figure, write_figure(figure, folder)),
-    ]
+    heat_map = None if is_search else _heat_map(results, keys, f"{stem}_plot_heat_map")
+    figures = [figure, heat_map] if heat_map else [figure]
+    table = replace(_table(results, keys, groups), stem=stem)
+    for content in (table, *figures):
+        note(content)
+    return [Output(table, [path]), *(Output(one, write_figure(one, folder)) for one in figures)]
 
 
 def _as_csv(groups: list[Results]) -> str:
@@ -166,15 +169,14 @@ def _figure(results: Results, keys: list[str], stem: str) -> Figure:
             points = {
                 _shown(group, x_key): group.estimate(final(score)) for group in _by(runs, [x_key])
             }
-            in_order = dict(sorted(points.items())) if _are_numbers(points) else points
-            lines.append(Line(label, style, runs.spec.dataset.label, in_order))
+            lines.append(Line(label, style, runs.spec.dataset.label, _in_order(points)))
         panels.append(
             Panel(
                 _describe(of_panel, panel_keys),
                 symbol(x_key.removeprefix("method.")),
                 of_panel.label(score),
                 lines,
-                not _suit_a_scale(list(lines[0].points)),
+                not suit_a_scale(list(lines[0].points)),
             )
         )
     heading = _describe(results, (key for key in ("dataset", "method", "bits") if key not in keys))
@@ -215,28 +217,55 @@ def _are_numbers(values: Iterable[Any]) -> bool:
     return all(type(value) in (int, float) for value in values)
 
 
-def _suit_a_scale(values: list[Any]) -> bool:
-    """Whether the values are many, and not crowded at one end as decades are."""
-    return (
-        len(values) > 6
-        and _are_numbers(values)
-        and np.diff(values).max() < 10 * np.diff(values).min()
-    )
+def _heat_map(results: Results, keys: list[str], stem: str) -> Figure | None:
+    """For a grid of two of a method's parameters. Any other keys give the panels."""
+    pair = [key for key in keys if key.startswith("method.") or key == "anchors"]
+    if len(pair) != 2 or len(_by(results, pair)) <= max(len(_by(results, [key])) for key in pair):
+        return None
+    x_key, y_key = sorted(pair, key=lambda key: -len(_by(results, [key])))
+    others, score, panels = [key for key in keys if key not in pair], results.scores("map")[0], []
+    for runs in _by(results, others):
+        rows = _in_order({_shown(row, y_key): row for row in _by(runs, [y_key])})
+        lines = [
+            Line(
+                str(y),
+                nth_style(0),
+                runs.spec.dataset.label,
+                _in_order({_shown(c, x_key): c.estimate(final(score)) for c in _by(row, [x_key])}),
+            )
+            for y, row in rows.items()
+        ]
+        x_label, y_label = (symbol(key.removeprefix("method.")) for key in (x_key, y_key))
+        panels.append(
+            Panel(
+                _describe(runs, others), x_label, runs.label(score), lines, True, rows_label=y_label
+            )
+        )
+    heading = _describe(results, (key for key in ("dataset", "method", "bits") if key not in keys))
+    return Figure(f"{results.label(score)} by {x_key} and {y_key}", stem, panels, heading)
 
 
-def best_parameters(results: Results) -> list[str]:
+def _in_order(points: dict[Any, Any]) -> dict[Any, Any]:
+    return dict(sorted(points.items())) if _are_numbers(points) else points
+
+
+def best_parameters(results: Results, is_grid: bool = True) -> list[str]:
     """For each dataset and method, the swept values with the best score over seeds and lengths."""
     keys = [key for key in _varying(results) if key != "bits"]
     tuned = [key for key in keys if key.startswith("method.") or key == "anchors"]
     apart = list(dict.fromkeys(["dataset", "method", *(key for key in keys if key not in tuned)]))
     lines, name = [], results.scores("map")[0]
-    pick = np.argmax if results.higher_is_better(name) else np.argmin
     for runs in _by(results, apart):
-        complete = [group for group in _by(runs, tuned) if not group.problem]
-        scores = [np.mean([*map(final(name), group.records)]) for group in complete]
-        if complete:
-            best = settings_of(complete[pick(scores)].spec)
-            choice = shlex.join(f"{key}={best[key]}" for key in tuned if key in best)
-            score = f"validation {runs.label(name)} {scores[pick(scores)]:.4f}"
+        own = [key for key in tuned if key in settings_of(runs.spec)]
+        trials = {tuple(_shown(group, key) for key in own): group for group in _by(runs, own)}
+        best = max(trials, key=lambda point: merit(trials[point]))
+        if not trials[best].problem:
+            space = {
+                key: [*_in_order(dict.fromkeys(p[i] for p in trials))] for i, key in enumerate(own)
+            }
+            lines += [f"Note: {doubt}" for doubt in doubts_about(best, trials, space) if is_grid]
+            choice = shlex.join(f"{key}={value}" for key, value in zip(own, best, strict=True))
+            mean = np.mean([*map(final(name), trials[best].records)])
+            score = f"validation {runs.label(name)} {mean:.4f}"
             lines.append(f"Best for {_describe(runs, apart)} ({score}): {choice}")
     return lines

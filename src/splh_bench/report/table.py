@@ -1,11 +1,15 @@
 """A table, apart from how it is written."""
 
+import io
 from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
+from typing import Any
 
 from splh_bench.report.results import Metric, Results
+
+BETTER, WORSE = "•", "◦"
 
 
 @dataclass
@@ -19,6 +23,11 @@ class Cell:
     """1 for the best of its column, 2 for the second."""
     is_number: bool = False
     """Also if there is no number to show: the cell is then aligned and typed as one."""
+    mark: str = ""
+    """What a test against the focus method decided."""
+    is_tested: bool = False
+    cite: str = ""
+    """A BibTeX key."""
     is_apart: bool = False
     """Whether it comes from codes that were learned from labels, which are ranked on their own."""
     has_spread: bool = False
@@ -68,6 +77,15 @@ class Table:
     """Leading columns of the CSV, which has no title to say what the data is."""
     is_detail: bool = False
     """A detail is written to its files, but neither printed nor unfolded in the report."""
+    has_notes_in_caption: bool = False
+
+    def to_frame(self) -> Any:
+        """The numbers of its CSV, as a pandas DataFrame."""
+        import pandas as pd
+
+        from splh_bench.report.table_formats import as_csv
+
+        return pd.read_csv(io.StringIO(as_csv(self)))
 
     def rank_columns(self, lowest_in: Container[int] = ()) -> "Table":
         """Mark each column's two highest values as printed; in the given columns, the lowest."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from splh_bench.report.escaping import csv_text, latex, markdown
-from splh_bench.report.table import Cell, Table
+from splh_bench.report.table import BETTER, WORSE, Cell, Table
 
 _PROSE = 36  # longer text than this must wrap in LaTeX
 
@@ -15,7 +15,12 @@ def as_text(table: Table) -> str:
     marks, numeric = table.marks(), table.numeric()
     rows = [[name for _, name in table.columns]]
     rows += [
-        [cell.text + f"({marks[cell.footnote]})" if cell.footnote else cell.text for cell in row]
+        [
+            cell.text
+            + (cell.mark or " " * cell.is_tested)
+            + (f"({marks[cell.footnote]})" if cell.footnote else "")
+            for cell in row
+        ]
         for row in table.rows
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -48,6 +53,10 @@ def as_csv(table: Table) -> str:
     with_std = [any(cell.has_spread for cell in column) for column in zip(*table.rows, strict=True)]
     for column, has_std in zip(table.columns, with_std, strict=True):
         header += [_key(*column), f"{_key(*column)}_std"][: 1 + has_std]
+    tested = [
+        i for i, c in enumerate(zip(*table.rows, strict=True)) if any(cell.is_tested for cell in c)
+    ]
+    header += [f"{_key(*table.columns[i])}_focus_is" for i in tested]
     rows = []
     for row in table.rows:
         values: list[Any] = [*table.csv_only.values()]
@@ -55,6 +64,7 @@ def as_csv(table: Table) -> str:
             values += [_rounded(cell.value) if cell.is_number else cell.text, _rounded(cell.std)][
                 : 1 + has_std
             ]
+        values += [{BETTER: "better", WORSE: "worse"}.get(row[i].mark) for i in tested]
         rows.append(
             [*values, " ".join(dict.fromkeys(cell.footnote for cell in row if cell.footnote))]
         )
@@ -90,21 +100,30 @@ def as_latex(table: Table) -> str:
     cell = _cell_writer(
         latex, ("{}", r"\textbf{{{}}}", r"\underline{{{}}}"), r"\textsuperscript{{{}}}", marks
     )
-    notes = [*map(latex, table.notes_with_key())]
+    notes, caption = [*map(latex, table.notes_with_key())], latex(_caption(table.title))
+    if table.has_notes_in_caption:
+        notes, caption = [], " ".join([f"{caption}.", *notes])
     notes += [rf"\textsuperscript{{{mark}}}{latex(text)}" for text, mark in marks.items()]
     lines = [
         r"\begin{table*}[tp]",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{latex(_caption(table.title))}}}",
+        rf"\caption{{{caption}}}",
         *[rf"\label{{tab:{table.stem}}}"] * bool(table.stem),
+        r"\sbox0{%",
         rf"\begin{{tabular}}{{{_latex_columns(table)}}}",
         r"\toprule",
         *_latex_groups(table),
         " & ".join(latex(name) for _, name in table.columns) + r" \\",
         r"\midrule",
-        *(" & ".join(map(cell, row)) + r" \\" for row in table.rows),
+        *(
+            " & ".join(cell(c) + rf"~\cite{{{c.cite}}}" * bool(c.cite) for c in row) + r" \\"
+            for row in table.rows
+        ),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}%",
+        # With graphicx, a table that is wider than the page is scaled to fit.
+        r"\ifdim\wd0>\linewidth\ifdefined\resizebox\resizebox{\linewidth}{!}{\usebox0}"
+        r"\else\usebox0\fi\else\usebox0\fi",
         r"\par\smallskip\parbox{\linewidth}{\scriptsize",
         *notes,
         "}",
@@ -148,6 +167,6 @@ def _cell_writer(
 ) -> Callable[[Cell], str]:
     def write(cell: Cell) -> str:
         mark = superscript.format(marks[cell.footnote]) if cell.footnote else ""
-        return by_rank[cell.rank].format(escape(cell.text)) + mark
+        return by_rank[cell.rank].format(escape(cell.text)) + escape(cell.mark) + mark
 
     return write

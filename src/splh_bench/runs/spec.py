@@ -33,6 +33,8 @@ class MethodSpec(PluginSpec):
     """`anchors` above 0 wraps the method in anchor features."""
 
     anchors: int = 0
+    trials: int = 0
+    """How many `tune` made to choose its parameters."""
 
     def build(self, bits: int, seed: int) -> OnlineHasher:
         method = self.create(n_bits=bits, random_state=seed)

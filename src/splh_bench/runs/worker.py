@@ -88,8 +88,10 @@ def _run(job: Job, threads: int, progress: Callable[[int], object]) -> Problem |
         was_busy = spec.timed and load.was_busy()
         cautions = list(cautions_about(run))
         saving.save(run, job.save, job.saved_in)
-    for name in scores.keys() - {"precision_at_k"}:
-        if isinstance(found[-1][name], list) and not scores[name].is_curve:
+    for name in scores:
+        if isinstance(found[-1][name], list) and not (
+            scores[name].is_curve or scores[name].is_list
+        ):
             raise InputError(f"the score {name} must be a finite number, not a list")
     provenance = {**machine.provenance(), "threads": threads, "source": job.source}
     provenance |= {

@@ -1,0 +1,10 @@
+defaults: [_compare, _self_]
+
+title: Cost
+draw: splh_bench.report.costs.against_time
+scores: [map]
+curve: false
+timed: true
+grid:
+  bits: [32]
+  seed: [0, 1]

@@ -1,0 +1,4 @@
+defaults: [_compare, _self_]
+
+title: Curves
+draw: splh_bench.report.comparison.curves

@@ -1,0 +1,9 @@
+defaults: [_everyone, _self_]
+
+title: Tuned alike
+draw: splh_bench.report.comparison.before_and_after
+datasets: [mnist]
+focus: splh_fitted
+variants:
+  As published: {tuning: none}
+  Tuned: {tuning: published}

@@ -1,0 +1,3 @@
+# The first queries' ten nearest items, for experiment=retrieved.
+_target_: splh_bench.metrics.standard.TopTen
+label: Top ten

@@ -1,0 +1,96 @@
+"""A few queries, with the images that each method retrieves."""
+
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from splh_bench.report.escaping import csv_text
+from splh_bench.report.figure import Figure
+from splh_bench.report.results import Results
+from splh_bench.report.style import PAGE_INCHES
+
+_MISS, _LABEL_INCHES = (0.8, 0.2, 0.07), 1.0
+_PIXELS, _FRAME, _GAP = 64, 5, 4
+
+
+@dataclass
+class Gallery(Figure):
+    queries: list[np.ndarray] = field(default_factory=list)
+    found: dict[str, list[list[tuple[np.ndarray, bool]]]] = field(default_factory=dict)
+    """By method: for each query, the nearest images and whether each is relevant."""
+
+    def _drawing(self) -> Any:
+        from matplotlib.figure import Figure as Drawing
+
+        n_rows, side = len(self.found) + 1, _PIXELS + _GAP
+        inches = (PAGE_INCHES - _LABEL_INCHES) / len(self.queries) / 10.4
+        drawing = Drawing((PAGE_INCHES, n_rows * inches + 0.4), layout="constrained")
+        panels = drawing.subplots(1, len(self.queries), sharey=True, squeeze=False)[0]
+        for i, axes in enumerate(panels):
+            rows = [[(self.queries[i], True)], *(found[i] for found in self.found.values())]
+            sheet = np.ones((n_rows * side, max(map(len, rows)) * side, 3))
+            for y, row in enumerate(rows):
+                for x, picture in enumerate(row):
+                    sheet[y * side :, x * side :][:_PIXELS, :_PIXELS] = _tile(*picture)
+            axes.imshow(sheet, interpolation="none")
+            labels = [textwrap.fill(label, 20, max_lines=2) for label in ("Query", *self.found)]
+            axes.set(xticks=[], frame_on=False)
+            axes.set_yticks(side * np.arange(n_rows) + _PIXELS / 2, labels)
+            axes.tick_params(length=0)
+            axes.grid(False)
+        drawing.suptitle(textwrap.fill(self.heading, 120), fontsize=8)
+        return drawing
+
+    def as_csv(self) -> str:
+        rows = [
+            [self.heading, method, query, rank, is_relevant]
+            for method, of_method in self.found.items()
+            for query, pictures in enumerate(of_method, start=1)
+            for rank, (_, is_relevant) in enumerate(pictures, start=1)
+        ]
+        return csv_text(["dataset", "method", "query", "rank", "relevant"], rows)
+
+
+def _tile(picture: np.ndarray, is_relevant: bool) -> np.ndarray:
+    """A miss is framed and struck through, which also shows in greyscale."""
+    from PIL import Image
+
+    tile = np.array(Image.fromarray(picture).convert("RGB").resize((_PIXELS, _PIXELS))) / 255
+    if not is_relevant:
+        y, x = np.indices((_PIXELS, _PIXELS))
+        is_edge = np.minimum.reduce([y, x, y[::-1], x[:, ::-1]]) < _FRAME
+        tile[is_edge | (abs(x + y - _PIXELS) < 3)] = _MISS
+    return tile
+
+
+def retrieved(results: Results) -> list[Figure]:
+    """Of each dataset whose items are images, at each length, for the first seed."""
+    figures: list[Figure] = []
+    recorded = results.where(lambda outcome: outcome.record)
+    for runs in recorded.by(lambda spec: (spec.dataset, spec.bits)).values():
+        spec = runs.spec
+        runs = runs.by(lambda spec: (spec.seed, spec.protocol.fold))[spec.seed, spec.protocol.fold]
+        if not (pictures := results.pictures(spec)):
+            continue
+        of_query, of_item = pictures
+        nearest = {
+            g.method_label: g.records[0].checkpoints[-1]["top_ten"]
+            for g in runs.by_method().values()
+        }
+        found = {
+            label: [[(of_item(place), bool(hit)) for place, hit in row] for row in rows]
+            for label, rows in nearest.items()
+        }
+        queries = [of_query(i) for i in range(len(next(iter(found.values()))))]
+        heading = f"{spec.dataset.title}, {spec.bits} bits"
+        note = f"The queries are the first of seed {spec.seed}. Misses are struck through."
+        title, stem = (
+            f"{runs.title}: the ten nearest on {heading}",
+            runs.stem(spec.dataset.name, str(spec.bits)),
+        )
+        figures.append(
+            Gallery(title, stem, [], heading, "", [note, *runs.caveats()], queries, found)
+        )
+    return figures

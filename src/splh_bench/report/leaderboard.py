@@ -1,0 +1,117 @@
+"""Every method in order of merit; and the same with a database that grows."""
+
+import re
+
+import numpy as np
+
+from splh_bench.report.curves import labelled_figure, method_lines
+from splh_bench.report.figure import Figure, Panel
+from splh_bench.report.results import Estimate, Results, final, training_time
+from splh_bench.report.score_tables import dataset_table
+from splh_bench.report.table import Cell, Table, mean_cell, number
+
+_KINDS_OF_CODE = ("rehashed", "frozen", "own")
+
+
+def leaderboard(results: Results) -> list[Table | Figure]:
+    """The variants are seen, unseen and time, and one for each kind of database code."""
+    datasets = results.by_dataset()
+    return [*map(_ranking, datasets), _seen_against_unseen(results), *map(_growing, datasets)]
+
+
+def _merit(runs: Results, cells: list[Cell]) -> float:
+    """For sorting. A method that lacks a score comes last."""
+    sign = -1 if runs.higher_is_better(runs.scores("map")[0]) else 1
+    values = [cell.value for cell in cells]
+    return np.inf if None in values else sign * float(np.mean(values))  # type: ignore[arg-type]
+
+
+def _ranking(runs: Results) -> Table:
+    score, variants = runs.scores("map")[0], runs.by_variant()
+    seen, unseen, timed = (variants[name] for name in ("seen", "unseen", "time"))
+    lengths, seconds, rows = list(seen.by_bits()), training_time(timed), []
+    for name, group in seen.by_method().items():
+        year = re.search(r"year\s*=\D*(\d{4})", runs.references.get(name, ("", ""))[1])
+        rows.append(
+            [
+                Cell(group.method_label),
+                Cell(year[1] if year else ""),
+                Cell("supervised" if group.spec.build().supervised else "unsupervised"),
+                *(mean_cell(group.by_bits()[bits], final(score), spread=True) for bits in lengths),
+                *(mean_cell(r, final(score)) for r in unseen.by_method()[name].by_bits().values()),
+                *(mean_cell(r, seconds, ".2f") for r in timed.by_method()[name].by_bits().values()),
+            ]
+        )
+    rows.sort(key=lambda row: _merit(runs, row[3 : 3 + len(lengths)]))
+    columns = [
+        *(("", name) for name in ("Rank", "Method", "Year", "Kind")),
+        *((runs.label(score), f"{bits} bits") for bits in lengths),
+        *(("Unseen classes", f"{bits} bits") for bits in unseen.by_bits()),
+        *((f"Training, {'CPU ' * timed.was_busy}s", f"{bits} bits") for bits in timed.by_bits()),
+    ]
+    table = dataset_table(seen, f"every method by its mean {runs.label(score)}", columns[1:], rows)
+    n_scores = len(columns) - len(timed.by_bits()) - 1
+    table.rank_columns(range(n_scores * runs.higher_is_better(score), len(columns)))
+    table.columns, table.rows = columns, [[number(i, "d"), *row] for i, row in enumerate(rows, 1)]
+    cpus = " and ".join(sorted({record.provenance["cpu"] for record in timed.records}))
+    table.notes[1:] = [
+        f"Unseen classes: {unseen.protocol_note().partition(';')[0].lower()}, and over the folds.",
+        f"Times are of one run alone, on one thread ({cpus or 'none yet'}).",
+        *(note for note in runs.caveats() if "labels" not in note),
+    ]
+    return table
+
+
+def _seen_against_unseen(results: Results) -> Figure:
+    score, panels = results.scores("map")[0], []
+    label = results.label(score)
+
+    def point(runs: Results) -> dict[float, Estimate | None]:
+        variants = runs.by_variant()
+        seen = variants["seen"].estimate(final(score)) if "seen" in variants else None
+        unseen = variants["unseen"].estimate(final(score))
+        if not (seen and unseen):
+            return {}
+        return {round(seen.mean, 6): Estimate({(0, 0): unseen.mean})}
+
+    shown = results.where(lambda outcome: outcome.request.variant in ("seen", "unseen"))
+    for runs in shown.by_dataset():
+        for bits, group in runs.by_bits().items():
+            if "unseen" in group.by_variant():
+                title, lines = f"{runs.spec.dataset.title}, {bits} bits", method_lines(group, point)
+                panels.append(
+                    Panel(title, f"{label}, seen classes", f"{label}, unseen classes", lines)
+                )
+    recorded = shown.where(lambda outcome: outcome.record)
+    figure = labelled_figure(
+        recorded, f"{label} on unseen against seen classes", results.suffix, panels
+    )
+    figure.notes[0] = "A point is a method's mean over seeds and folds."
+    return figure
+
+
+def _growing(runs: Results) -> Table:
+    """A method whose codes come from labels has a row of its own for them."""
+    runs = runs.where(lambda outcome: outcome.request.variant in _KINDS_OF_CODE)
+    score, rows = runs.scores("map")[0], []
+    places = [(kind, bits) for bits in runs.by_bits() for kind in _KINDS_OF_CODE]
+    possible = runs.where(lambda o: not (o.problem and o.problem.status == "impossible"))
+    for label, group in possible.by(lambda spec: spec.method.label).items():
+        cells = group.by(lambda spec: (spec.protocol.database_codes, spec.bits))
+        rows.append(
+            [Cell(label), *(mean_cell(cells.get(p), final(score), spread=True) for p in places)]
+        )
+    rows.sort(key=lambda row: _merit(runs, row[1:2]))
+    columns = [
+        ("", "Method"),
+        *((f"{runs.label(score)}, {bits} bits", kind) for kind, bits in places),
+    ]
+    table = dataset_table(
+        runs, "a growing database, by where its codes come from,", columns, rows, "growing"
+    )
+    table.notes.insert(
+        1,
+        "Rehashed codes are today's hash function's, frozen ones those that items got on arrival,"
+        " and own ones what the method supplies. A dash means that a method has no such codes.",
+    )
+    return table.rank_columns([] if runs.higher_is_better(score) else range(len(columns)))

@@ -1,0 +1,179 @@
+"""A results section about the user's own method, and baselines that are tuned alike."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from scipy.stats import ttest_rel
+from sklearn.datasets import load_digits
+
+import splh_bench
+from tests.helpers import ROOT, TESTS, clusters, read_csv, write
+
+SMALL = "dataset=digits dataset.stream=500 jobs=1"
+
+
+@pytest.fixture
+def mine():
+    shutil.copytree(ROOT / "examples" / "nearest_mean", "mine")
+    return "--config-dir=mine"
+
+
+@pytest.mark.slow
+def test_the_tutorial_goes_from_a_method_and_a_file_to_a_compiled_page(mine):
+    X, y = clusters(400, 16, 8, spread=1.5)
+    np.savez("features.npz", features=X.reshape(-1, 4, 4), labels=y)
+    page = (ROOT / "docs" / "compare.md").read_text("utf-8")
+    commands = re.findall(r"(?m)^splh-bench (.*mine.*)", page)
+    assert len(commands) >= 2
+    for command in commands:
+        small = "budget=2" if "tune" in command else "bits=8,16 seed=0,1"
+        splh_bench.run(*f"{command} {small} method=lsh,hcoh,nearest_mean jobs=1".split())
+    (folder,) = Path("outputs").glob("compare*")
+    assert {path.name.partition("_features")[0] for path in folder.glob("figures/*.pdf")} == {
+        "curves", "cost", "sensitivity", "retrieved"
+    }  # fmt: skip
+    html = re.sub(r'"data:[^"]*"', "", (folder / "report.html").read_text())
+    assert not re.search("paper|SPLH", html)
+    assert "Tuned on the validation split, in up to 2 trials each: HCOH, Nearest mean." in html
+    assert re.findall(r"@\w+{(\w+),", (folder / "results.bib").read_text()) == [
+        "charikar2002lsh",
+        "lin2018hcoh",
+    ]
+    if shutil.which("pdflatex"):
+        Path("page.tex").write_text(re.search(r"(?s)```latex\n(.*?)```", page)[1])
+        for step in ("pdflatex", "bibtex", "pdflatex", "pdflatex"):
+            options = ["-interaction=nonstopmode"] * (step == "pdflatex")
+            subprocess.run([step, *options, "page"], check=True, capture_output=True)
+        assert not re.search(r"Overfull \\hbox|undefined", Path("page.log").read_text("latin-1"))
+
+
+def test_marks_follow_scipys_paired_test_with_holms_correction(cli, mine):
+    write({"mine/method/twin.yaml": "defaults: [hcoh, _self_]\neta: 0.21"})
+    ended = cli(
+        mine,
+        "experiment=main_table focus=hcoh method=lsh,twin,classifier bits=8,16 score=map",
+        SMALL,
+    )
+    runs = [run for run in ended.runs if run["n_seen"] == "500"]
+
+    def values(method, bits):
+        return [float(r["map"]) for r in runs if (r["method"], r["bits"]) == (method, bits)]
+
+    places = [(method, bits) for method in ("lsh", "twin", "classifier") for bits in ("8", "16")]
+    tests = {place: ttest_rel(values("hcoh", place[1]), values(*place)) for place in places}
+    expected = dict.fromkeys(places, "")
+    for rank, place in enumerate(sorted(places, key=lambda place: tests[place].pvalue)):
+        if tests[place].pvalue >= 0.05 / (len(places) - rank):
+            break
+        expected[place] = "better" if tests[place].statistic > 0 else "worse"
+    rows = read_csv(next(Path("outputs/tables").glob("main_table*.csv")))
+    assert [row["method"] for row in rows] == ["LSH", "HCOH [twin]", "Classifier", "HCOH [hcoh]"]
+    found = [row[f"map_{bits}_bits_focus_is"] for row in rows[:3] for bits in (8, 16)]
+    assert found == [*expected.values()]
+    assert {*found} == {"better", "worse", ""}
+
+
+@pytest.mark.parametrize("words", ["experiment=fig9 method=nearest_mean", "experiment=sensitivity"])
+def test_sensitivity_follows_the_methods_own_space(cli, mine, words):
+    runs = cli(mine, words, SMALL, "seed=0").runs
+    assert sorted(float(run["method.shrinkage"]) for run in runs) == [1, 10, 100, 1000]
+
+
+def test_an_ablation_takes_each_part_away(cli):
+    runs = cli("experiment=ablation focus=splh seed=0,1", SMALL).runs
+    rows = read_csv(next(Path("outputs/tables").glob("ablation*.csv")))
+    weights = "dissimilar_weight", "lambda1", "lambda2", "similar_weight"
+    assert [row["variant"] for row in rows] == ["SPLH", *(f"{name} = 0" for name in weights)]
+    without = np.mean([float(run["map"]) for run in runs if run["method.lambda2"] == "0.0"])
+    assert float(rows[3]["map_32_bits_mean"]) == pytest.approx(without, abs=1e-5)
+
+
+def test_the_retrieved_images_are_the_nearest(cli):
+    outputs = splh_bench.run(
+        *f"experiment=retrieved focus=hcoh method=hcoh save=split,codes {SMALL}".split()
+    )
+    (gallery,) = outputs.values()
+    (folder,) = Path("outputs/saved").glob("*/*")
+    codes, split = np.load(folder / "codes.npz"), np.load(folder / "split.npz")
+    digits = load_digits()
+    for query, found in enumerate(gallery.found["HCOH"]):
+        distances = (codes["database_codes"] != codes["query_codes"][query]).sum(axis=1)
+        rows = split["database_rows"][np.argsort(distances, kind="stable")[:10]]
+        assert [(picture > 0).tolist() for picture, _ in found] == (
+            digits.images[rows] > 0
+        ).tolist()
+        is_relevant = digits.target[rows] == digits.target[split["query_rows"][query]]
+        assert [hit for _, hit in found] == is_relevant.tolist()
+
+
+def test_extracted_features_lead_back_to_their_images(cli, photos, network):
+    cli("extract photos sub/photos.h5")
+    outputs = splh_bench.run(
+        "experiment=retrieved", "focus=lsh", "method=lsh", "dataset=sub/photos.h5"
+    )
+    (gallery,) = outputs.values()
+    assert gallery.queries[0].shape[2] == 3
+
+
+def test_tuning_spends_one_budget_on_validation_and_later_runs_find_the_winners(cli):
+    write({"mine/method/hcoh.yaml": "eta: 0.025"})
+    ended = cli("tune -cd mine method=hcoh,osh,lsh budget=5", SMALL)
+    saved = yaml.safe_load(Path("mine/tuned/digits.yaml").read_text())["methods"]
+    assert {run["split"] for run in ended.runs} == {"validation"}
+    assert [*saved] == ["hcoh", "osh"]
+    for method, winner in saved.items():
+        runs = [run for run in ended.runs if run["method"] == method]
+        best = max(runs, key=lambda run: float(run["map"]))
+        assert (len(runs), winner["parameters"]["eta"]) == (5, float(best["method.eta"]))
+    eta = str(saved["hcoh"]["parameters"]["eta"])
+    for folder, (keys, used, is_tuned) in enumerate(
+        [("", eta, True), ("tuning=none", "0.025", False), ("method.eta=0.07", "0.07", False)]
+    ):
+        shown = cli("-cd mine method=hcoh", SMALL, keys, f"results_dir=later{folder}").out
+        assert read_csv(f"later{folder}/runs.csv")[0]["method.eta"] == used
+        assert ("Tuned on" in shown) == is_tuned
+    assert float(eta) > 0.025
+
+
+def test_winners_of_format_1_are_read(cli):
+    runs = cli([f"--config-dir={TESTS}/formats/tuned_v1"], "method=oselh", SMALL).runs
+    assert runs[0]["method.C"] == "0.3"
+
+
+@pytest.mark.parametrize(
+    ("values", "notes"),
+    [
+        ("0.0001,0.001,0.2", ["edge of the grid"]),
+        ("0.001,0.4,1000", []),
+        ("0.001,0.4,0.4001,1000", ["level with"]),
+    ],
+)
+def test_a_winner_at_the_edge_or_level_with_a_neighbour_is_named(cli, values, notes):
+    shown = cli(f"tune method=hcoh method.eta={values}", SMALL).out
+    assert re.findall("edge of the grid|level with", shown) == notes
+
+
+def test_a_users_file_is_laid_over_a_built_in_method(cli):
+    write({"mine/method/splh.yaml": "eta: 0.5\ntuned: {digits: {r: 7}}"})
+    run = cli("-cd mine", SMALL).runs[0]
+    assert (run["method.eta"], run["method.r"], run["method.n_t"]) == ("0.5", "7", "100")
+
+
+def test_two_parameters_give_a_heat_map_and_python_gets_the_objects():
+    outputs = splh_bench.run(
+        *f"-m method=hcoh method.eta=0.01,0.1,1 method.n_t=5,1 {SMALL}".split()
+    )
+    (heat_map,) = (output for name, output in outputs.items() if "heat_map" in name)
+    runs = {
+        (r["method.n_t"], r["method.eta"]): float(r["map"]) for r in read_csv("outputs/runs.csv")
+    }
+    expected = [[runs[n_t, eta] for eta in ("0.01", "0.1", "1.0")] for n_t in "15"]
+    assert heat_map.draw().axes[0].images[0].get_array().tolist() == expected
+    assert heat_map.to_frame()["mean"].tolist() == [*np.ravel(expected)]
+    (table,) = (output for name, output in outputs.items() if name.startswith("tables/"))
+    assert sorted(table.to_frame()["map"]) == sorted(runs.values())
