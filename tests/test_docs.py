@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,14 @@ def checkout(monkeypatch):
     np.savez("features.npz", features=X, labels=y)
     save_mat("features.mat", {"feats": X, "gnd": y}, "5")
     np.savetxt("features.csv", np.c_[X, y], delimiter=",")
+    shutil.copytree(ROOT / "examples" / "nearest_mean", "mine")
+    np.savez(
+        "other.npz",
+        query_codes=X[:40] < 0.1,
+        query_labels=y[:40],
+        database_codes=X[40:] < 0.1,
+        database_labels=y[40:],
+    )
     parts = {"query": slice(40), "database": slice(40, None)}
     arrays = {"codes": X > 0, "labels": y}
     save_mat(
@@ -71,6 +80,8 @@ def scaled_down(arguments):
         return arguments
     if arguments[0] == "extract":
         return [*arguments, "--pca=4"]
+    if arguments[0] == "export":
+        return [*arguments, "dataset=digits"]
     small = ["jobs=1", "results_dir=outputs", "bits=8", "seed=0"]
     names = keys.get("dataset", "mnist")
     if "train" not in keys and names != "file" and not Path(names).is_file():
@@ -78,6 +89,13 @@ def scaled_down(arguments):
         small += ["dataset=digits", "dataset.stream=300"]
     if "experiment" in keys and "method" not in keys and "--config-dir" not in keys:
         small.append("method=hcoh")
+    if arguments[0] == "tune" and not any(key.startswith("method.") for key in keys):
+        small += ["method=hcoh", "budget=2"]
+    if "hydra.sweeper.n_trials" in keys:
+        small = [
+            *(word for word in small if word not in ("seed=0", "bits=8")),
+            "hydra.sweeper.n_trials=2",
+        ]
     if "launcher" in keys:
         small += ["launcher.cluster=local"]
     return [*arguments, *small]

@@ -1,4 +1,4 @@
 defaults: [all, _self_]
 
 title: Beyond the paper
-parts: [headroom, anchors, unseen, by_class, diagnostics, readings, differences]
+parts: [headroom, anchors, unseen, by_class, diagnostics, readings, differences, leaderboard, updates, tuned]

@@ -265,7 +265,7 @@ def _label_axes(axes: Any, panel: Panel, inches: float) -> None:
             "rotation_mode": "anchor",
         }
         axes.set_xticks(range(len(xs))[::every], labels[::every], **(turn if crowded else {}))
-    elif panel.logarithmic and max(xs, default=0) > 0:
+    elif panel.logarithmic and max(xs, default=0) > 4 * min(xs, default=0):
         least = min(x for x in xs if x > 0)
         axes.set_xscale(
             *["log"] if min(xs) > 0 else ["symlog"],

@@ -36,7 +36,11 @@ def write_section(drawn: list[tuple[Results, list[Output]]], folder: Path) -> Ou
 
 def _as_float(figure: Figure) -> str:
     kind = "figure" if len(figure.panels) == 1 else "figure*"
-    size = r"width=\linewidth" if kind == "figure*" else "width=3.3in"
+    size = (
+        r"width=\linewidth"
+        if kind == "figure*"
+        else r"width=\ifdim\linewidth<3.5in\linewidth\else3.5in\fi"
+    )
     lines = [
         r"\providecommand{\resultsdir}{.}",
         rf"\begin{{{kind}}}[tp]",

@@ -109,7 +109,7 @@ def as_latex(table: Table) -> str:
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{caption}}}",
         *[rf"\label{{tab:{table.stem}}}"] * bool(table.stem),
-        r"\sbox0{%",
+        r"\smallskip\sbox0{%",
         rf"\begin{{tabular}}{{{_latex_columns(table)}}}",
         r"\toprule",
         *_latex_groups(table),
