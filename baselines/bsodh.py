@@ -11,8 +11,9 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.hashing.algebra import (
+    factor_ridge,
     share_a_class,
-    solve_ridge,
+    solve_factored,
     sums_by_class,
     sweep_bits,
     with_rows,
@@ -20,6 +21,7 @@ from splh_bench.hashing.algebra import (
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.label_sets import number_sets
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
+from splh_bench.sharing import shared
 
 
 def sign_with_zero(values: np.ndarray) -> np.ndarray:
@@ -27,11 +29,16 @@ def sign_with_zero(values: np.ndarray) -> np.ndarray:
     return np.where(values > -1e-7, 1.0, -1.0)
 
 
+@shared
+def _factor(X: np.ndarray, ridge: float) -> np.ndarray:
+    return factor_ridge(X @ X.T if len(X) < X.shape[1] else X.T @ X, ridge)
+
+
 def fit_projection(X: np.ndarray, B: np.ndarray, ridge: float) -> np.ndarray:
     """W = (XᵀX + ridge·I)⁻¹XᵀB, through the smaller of the two Gram matrices."""
     if len(X) < X.shape[1]:
-        return X.T @ solve_ridge(X @ X.T, ridge, B)
-    return solve_ridge(X.T @ X, ridge, X.T @ B)
+        return X.T @ solve_factored(_factor(X, ridge), B)
+    return solve_factored(_factor(X, ridge), X.T @ B)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -51,6 +58,7 @@ class BSODH(OnlineHasher):
     eta_d: NonNegative = 0.2
     n_t: Count = 2000
 
+    shares_work: ClassVar[bool] = True
     is_extended_here: ClassVar[bool] = True
 
     def _start(self) -> None:

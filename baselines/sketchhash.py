@@ -9,6 +9,7 @@ from scipy import linalg
 
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Count
+from splh_bench.sharing import shared
 
 
 def shrink(rows: np.ndarray, keep: int) -> np.ndarray:
@@ -21,6 +22,39 @@ def shrink(rows: np.ndarray, keep: int) -> np.ndarray:
         floor, squares[kept], out=np.ones_like(squares[kept]), where=squares[kept] > floor
     )
     return (directions[:, kept] * np.sqrt(1 - ratios)).T @ rows
+
+
+def insert(
+    sketch: np.ndarray, has_been_full: bool, rows: np.ndarray, size: int
+) -> tuple[np.ndarray, bool]:
+    if has_been_full:  # the authors shrink at every chunk from then on, room or not
+        sketch = shrink(sketch, size // 2)
+    while len(rows) > (room := size - len(sketch)):
+        sketch = shrink(np.vstack([sketch, rows[:room]]), size // 2)
+        has_been_full, rows = True, rows[room:]
+    return np.vstack([sketch, rows]), has_been_full
+
+
+@shared
+def sketch_after(
+    sketch: np.ndarray,
+    has_been_full: bool,
+    mean: np.ndarray,
+    seen: int,
+    X: np.ndarray,
+    n_t: int,
+    size: int,
+) -> tuple[np.ndarray, bool, np.ndarray, int]:
+    """Each chunk goes in centred on its own mean, with a row for how far the mean has moved."""
+    for start in range(0, len(X), n_t):
+        chunk = X[start : start + n_t]
+        new, chunk_mean = len(chunk), chunk.mean(axis=0)
+        rows = chunk - chunk_mean
+        if seen:
+            rows = np.vstack([rows, math.sqrt(seen * new / (seen + new)) * (chunk_mean - mean)])
+        mean, seen = mean + new / (seen + new) * (chunk_mean - mean), seen + new
+        sketch, has_been_full = insert(sketch, has_been_full, rows, size)
+    return sketch, has_been_full, mean, seen
 
 
 def rotated_directions(rows: np.ndarray, n_bits: int, rng: np.random.Generator) -> np.ndarray:
@@ -47,6 +81,7 @@ class SketchHash(OnlineHasher):
     n_t: Count = 50
 
     supervised: ClassVar[bool] = False
+    shares_work: ClassVar[bool] = True
 
     def _start(self) -> None:
         self.sketch_ = np.empty((0, self.n_features_in_), dtype=self.dtype_)
@@ -55,28 +90,15 @@ class SketchHash(OnlineHasher):
         self.has_been_full_ = False
 
     def _chunk_size(self) -> int:
-        return self.n_t
+        return self.n_t * math.ceil(super()._chunk_size() / self.n_t)
 
     def _max_bits(self, n_features: int) -> float:
         return min(self.sketch_size, n_features)
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
-        seen, new, chunk_mean = self.n_sketched_, len(X), X.mean(axis=0)
-        rows = X - chunk_mean
-        if seen:
-            drift = math.sqrt(seen * new / (seen + new)) * (chunk_mean - self.mean_)
-            rows = np.vstack([rows, drift])
-        self.mean_ += new / (seen + new) * (chunk_mean - self.mean_)
-        self.n_sketched_ += new
-        self._insert(rows)
-
-    def _insert(self, rows: np.ndarray) -> None:
-        if self.has_been_full_:  # the authors shrink at every chunk from then on, room or not
-            self.sketch_ = shrink(self.sketch_, self.sketch_size // 2)
-        while len(rows) > (room := self.sketch_size - len(self.sketch_)):
-            self.sketch_ = shrink(np.vstack([self.sketch_, rows[:room]]), self.sketch_size // 2)
-            self.has_been_full_, rows = True, rows[room:]
-        self.sketch_ = np.vstack([self.sketch_, rows])
+        state = self.sketch_, self.has_been_full_, self.mean_, self.n_sketched_
+        state = sketch_after(*state, X, self.n_t, self.sketch_size)
+        self.sketch_, self.has_been_full_, self.mean_, self.n_sketched_ = state
 
     def _finish(self) -> None:
         self.W_ = rotated_directions(self.sketch_, self.n_bits, self.rng_)

@@ -20,13 +20,18 @@ _OPTIONS: dict[str, Any] = {
 _USERS_CACHE = numba.config.CACHE_DIR
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on its first call, for this CPU, and keep the result on disk."""
     try:
         with kernel_cache_of(function.__module__):
-            return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+            return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # neither the installation nor the home folder is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that creates no array. It is compiled into its callers, and counts no references."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from splh_bench.baselines.bsodh import BSODH
 from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.mihash import MIHash
+from splh_bench.baselines.mihash_steps import padded
 from splh_bench.baselines.osh import OSH
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
@@ -108,9 +109,9 @@ def test_sketchhash():
     v = vector("sketchhash")
     model = SketchHash(v["bits"], sketch_size=v["sketch_size"], n_t=v["chunk"])
     for chunk, gram, mean in zip(np.split(v["X"], 8), v["gram"], v["mean"], strict=True):
-        model.partial_fit(chunk)
-        assert_close(model.sketch_.T @ model.sketch_, gram)
-        assert_close(model.mean_, mean)
+        done = model.partial_fit(chunk)._finished()
+        assert_close(done.sketch_.T @ done.sketch_, gram)
+        assert_close(done.mean_, mean)
     W = model._finished().W_
     assert_close(W @ W.T, v["projector"])
 
@@ -138,7 +139,8 @@ def test_mihash(name, suffix):
             reservoir_y_=one_hot[stored_y],
             n_offered_=60,
         )
-        model._ascend(X[:seen], one_hot[y[:seen]], slots=np.full(seen, 60))
+        reservoir = padded(model.A / 2 * stored @ v["W0"]), one_hot[stored_y].T.copy()
+        model._ascend(X[:seen], one_hot[y[:seen]], np.full(seen, 60), *reservoir)
         assert_close(model.W_trained_, W)
     gradient = oracle.mihash_gradient(
         v["W0"], X[0], stored, stored_y == y[0], v["bins"], v["sigmoid_scale"], exact

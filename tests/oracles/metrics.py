@@ -1,5 +1,7 @@
 """Scores by sorting, one query at a time."""
 
+import math
+
 import numpy as np
 
 
@@ -28,13 +30,15 @@ def scores(queries, database, query_labels, database_labels, top_k=None, no_hit=
     return np.nansum(ap) / max(counted, 1), np.mean(ball), at_k
 
 
-def map_by_product(queries, database, query_labels, database_labels):
-    """The usual NumPy evaluator at its best: a float32 product, then a radix sort a query."""
-    queries, database = (np.where(c, np.float32(1), np.float32(-1)) for c in (queries, database))
-    values = []
-    for start in range(0, len(queries), 50):
-        products = (-queries[start : start + 50] @ database.T).astype(np.int16)
-        for row, label in zip(products, query_labels[start : start + 50], strict=True):
-            order = np.argsort(row, kind="stable")
-            values.append(average_precision((database_labels == label)[order]))
+def map_by_radix_sort(queries, database, query_labels, database_labels):
+    """The fastest plain NumPy, for whole bytes and up to 255 bits: popcounts, then a radix sort."""
+    word = f"u{math.gcd(queries.shape[1] // 8, 8)}"
+    queries, database = (np.packbits(codes, axis=1).view(word) for codes in (queries, database))
+    by_word, values = np.ascontiguousarray(database.T), []
+    for code, label in zip(queries, query_labels, strict=True):
+        distances = np.bitwise_count(by_word[0] ^ code[0])
+        for words, own in zip(by_word[1:], code[1:], strict=True):
+            distances += np.bitwise_count(words ^ own)
+        order = np.argsort(distances, kind="stable")
+        values.append(average_precision((database_labels == label).take(order)))
     return np.nanmean(values)

@@ -1,5 +1,8 @@
 """Small pieces of algebra that several methods use."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import get_lapack_funcs
@@ -14,7 +17,18 @@ def sign(values: np.ndarray) -> np.ndarray:
 
 def share_a_class(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For indicator matrices (n, classes) and (m, classes), which n × m pairs are similar."""
-    return first.astype(np.float32) @ second.T.astype(np.float32) > 0
+    return _any_of_rows(np.ascontiguousarray(first, bool), np.ascontiguousarray(second.T, bool))
+
+
+@kernel
+def _any_of_rows(chosen: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    found = np.zeros((len(chosen), rows.shape[1]), dtype=np.bool_)
+    for i in range(len(chosen)):
+        for row in range(len(rows)):
+            if chosen[i, row]:
+                for j in range(rows.shape[1]):
+                    found[i, j] |= rows[row, j]
+    return found
 
 
 def consecutive_similarity(y: np.ndarray) -> np.ndarray:
@@ -36,13 +50,32 @@ def with_rows(array: np.ndarray, n_rows: int) -> np.ndarray:
 
 def solve_ridge(gram: np.ndarray, ridge: float, right_side: np.ndarray) -> np.ndarray:
     """(gram + ridge·I)⁻¹ right_side by Cholesky's method, overwriting the symmetric `gram`."""
+    return solve_factored(factor_ridge(gram, ridge), right_side)
+
+
+def factor_ridge(gram: np.ndarray, ridge: float) -> np.ndarray:
     gram.flat[:: len(gram) + 1] += ridge
-    # LAPACK directly: on SPLH's small systems scipy.linalg.solve's checks cost more than solving.
-    posv = get_lapack_funcs("posv", (gram,))
-    _, solution, info = posv(gram.T, right_side, lower=True, overwrite_a=True)
+    # LAPACK directly: on SPLH's small systems scipy.linalg's checks cost more than solving.
+    factor, info = _lapack("potrf", gram.dtype)(gram.T, lower=True, clean=False, overwrite_a=True)
     if info:
         raise np.linalg.LinAlgError("the system is not positive definite")
-    return np.ascontiguousarray(solution)
+    return factor
+
+
+def solve_factored(factor: np.ndarray, right_side: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(_lapack("potrs", factor.dtype)(factor, right_side, lower=True)[0])
+
+
+@cache
+def _lapack(name: str, dtype: np.dtype) -> Any:
+    return get_lapack_funcs(name, dtype=dtype)
+
+
+def fit_ridge(X: np.ndarray, targets: np.ndarray, ridge: float) -> np.ndarray:
+    """(XᵀX + ridge·I)⁻¹Xᵀ·targets, through the smaller of the two Gram matrices."""
+    if len(X) < X.shape[1]:
+        return X.T @ solve_ridge(X @ X.T, ridge, targets)
+    return solve_ridge(X.T @ X, ridge, X.T @ targets)
 
 
 def sweep_bits(B: np.ndarray, P: np.ndarray, coupling: np.ndarray) -> np.ndarray:

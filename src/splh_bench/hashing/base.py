@@ -1,6 +1,7 @@
 """The estimator that every method extends."""
 
 import copy
+import itertools
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
@@ -57,6 +58,8 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     """What the database's codes come from under `database_codes=own`: "features" or "labels"."""
     is_extended_here: ClassVar[bool] = False
     """Whether its `_update_multi_hot` goes beyond what its authors published."""
+    shares_work: ClassVar[bool] = False
+    """Whether it calls `shared` functions, so that its code lengths are best run in one process."""
 
     _has_seen_multi_hot = False
     n_samples_seen_ = 0
@@ -217,14 +220,15 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if y.ndim == 2 and not self.learns_multi_hot and is_multi_hot(y):
             self._has_seen_multi_hot = True
         rows, labels = np.nonzero(y) if y.ndim == 2 else (np.arange(len(y)), y)
-        number_of = {label: number for number, label in enumerate(self.classes_)}
-        numbers = [number_of.setdefault(label, len(number_of)) for label in labels.tolist()]
-        self.classes_ = list(number_of)
+        names = labels.tolist()
+        self.classes_ = list(dict.fromkeys(self.classes_ + names))
+        number_of = dict(zip(self.classes_, itertools.count(), strict=False))
+        numbers = np.fromiter(map(number_of.get, names), int, len(names))
         if self.learns_multi_hot or self._has_seen_multi_hot:
             y = np.zeros((len(X), len(number_of)), dtype=bool)
             y[rows, numbers] = True
         else:
-            y = np.array(numbers)
+            y = numbers
         try:
             with np.errstate(all="ignore"):  # `_check_weights` reports an overflow, once
                 (self._update_multi_hot if self._has_seen_multi_hot else self._update)(X, y)

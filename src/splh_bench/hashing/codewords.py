@@ -1,9 +1,13 @@
 """Target codes for classes, as ±1 rows."""
 
+import math
+
 import numpy as np
 from scipy.linalg import hadamard
 
-_MAX_SWEEPS = 30  # a few hundred classes settle sooner; thousands gain little after this
+# A few hundred classes settle within both. With thousands, the closest pair stops gaining after
+# three sweeps, and a sweep's cost grows with the square of their number.
+_MAX_SWEEPS, _MAX_VISITS = 30, 8000
 
 
 def add_random_codewords(
@@ -38,7 +42,7 @@ def separated_codewords(n_classes: int, n_bits: int, rng: np.random.Generator) -
     H = hadamard(1 << (n_bits - 1).bit_length(), dtype=float)[:, -n_bits:]
     start = np.concatenate([rng.permutation(H), -rng.permutation(H)])[:n_classes]
     codewords = add_random_codewords(start, n_classes, rng)
-    for _ in range(_MAX_SWEEPS):
+    for _ in range(min(_MAX_SWEEPS, math.ceil(_MAX_VISITS / n_classes))):
         if not sum(_push_away(codewords, index) for index in range(n_classes)):
             break
     return codewords

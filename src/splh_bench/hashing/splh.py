@@ -16,7 +16,7 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import share_a_class, sign, solve_ridge, sweep_bits
+from splh_bench.hashing.algebra import fit_ridge, share_a_class, sign, solve_ridge, sweep_bits
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
 
@@ -34,6 +34,8 @@ def update_label_map(
     L: np.ndarray, B: np.ndarray, C: np.ndarray, U: np.ndarray, sigma: float
 ) -> np.ndarray:
     """Eq. 17: (2LᵀL + σI)⁻¹ Lᵀ(BU + V)."""
+    if len(L) < L.shape[1]:  # more classes than samples
+        return fit_ridge(L, (B @ U + L @ C) / 2, sigma / 2)
     LL = L.T @ L
     return solve_ridge(2 * LL, sigma, L.T @ B @ U + LL @ C)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splh_bench.hashing.algebra import sign, solve_ridge, sweep_bits
+from splh_bench.hashing.algebra import fit_ridge, sign, sweep_bits
 from splh_bench.hashing.parameters import Positive
 from splh_bench.hashing.splh import REFERENCE_BITS, SPLH
 
@@ -20,7 +20,7 @@ def update_map(
     inputs: np.ndarray, other_side: np.ndarray, V: np.ndarray, sigma: float
 ) -> np.ndarray:
     """Eq. 17 for C, from L and BU; Eq. 18 for U, from B and LC."""
-    return solve_ridge(2 * inputs.T @ inputs, sigma, inputs.T @ (other_side + V))
+    return fit_ridge(inputs, (other_side + V) / 2, sigma / 2)
 
 
 def update_linkage(LC: np.ndarray, BU: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 They need only the number of items, and of relevant items, at each distance.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +11,11 @@ from scipy.special import gammaln
 
 from splh_bench.metrics import hamming
 from splh_bench.metrics.codes import distinct, to_tiles
+from splh_bench.metrics.planes import Planes, histogram_size
 from splh_bench.metrics.task import QueryScores, Task
 
 _QUERY_GROUP = 256
+_SEARCH_FROM = 200_000  # items; fewer are counted faster than the far ones are skipped
 
 
 def score_queries(task: Task) -> QueryScores:
@@ -27,37 +30,45 @@ def count_by_distance(task: Task) -> tuple[np.ndarray, np.ndarray]:
     Trained codes repeat, and a repeated query is counted only once.
     """
     codes, index = distinct(task.queries)
-    layers = _by_multiplicity(task.database)
-    items_at = np.zeros((len(codes), hamming.histogram_size(codes.shape[1])), dtype=np.int64)
+    layers = [(weight, _counter(layer, task)) for weight, layer in _by_multiplicity(task.database)]
+    items_at = np.zeros((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
     relevant_at = np.empty((len(index), items_at.shape[1]), dtype=np.int64)
     step = min(_QUERY_GROUP, -(-len(codes) // task.threads))
 
     def count_items(first: int) -> None:
         part = slice(first, first + step)
-        for weight, tiles, size in layers:
-            items_at[part] += weight * hamming.histograms(codes[part], tiles, size, task.depth)
+        for weight, count in layers:
+            items_at[part] += weight * count(codes[part])
 
     def count_relevant(rows: np.ndarray, members: np.ndarray) -> None:
         own, own_index = distinct(task.queries[rows])
-        counts = hamming.histograms(
-            own, to_tiles(task.database.take(members, axis=0)), len(members), task.depth
-        )
-        relevant_at[rows] = counts[own_index]
+        relevant_at[rows] = _counter(task.database.take(members, axis=0), task)(own)[own_index]
 
     task.for_each(count_items, range(0, len(codes), step))
     task.for_each_label(count_relevant)
     return items_at[index], relevant_at
 
 
-def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray, int]]:
-    """The database as layers of (weight, tiles, size): a code held 5 times is in layers 1 and 4."""
+def _counter(items: np.ndarray, task: Task) -> Callable[[np.ndarray], np.ndarray]:
+    """What gives queries their histograms of these items."""
+    if len(items) < _SEARCH_FROM or not task.is_shallow:
+        return Planes(items).histograms
+    tiles = to_tiles(items)
+
+    def count_nearest(queries: np.ndarray) -> np.ndarray:
+        counts = np.zeros((len(queries), histogram_size(len(tiles))), dtype=np.int64)
+        hamming.count_nearest(queries, tiles, len(items), task.depth, counts)
+        return counts
+
+    return count_nearest
+
+
+def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """The database as layers with weights: a code that is held 5 times is in layers 1 and 4."""
     codes, index = distinct(database)
     copies = np.bincount(index)
     weights = [1 << bit for bit in range(int(copies.max()).bit_length())]
-    layers = [codes.compress(copies & weight, axis=0) for weight in weights]
-    return [
-        (weight, to_tiles(layer), len(layer)) for weight, layer in zip(weights, layers, strict=True)
-    ]
+    return [(weight, codes.compress(copies & weight, axis=0)) for weight in weights]
 
 
 def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> None:

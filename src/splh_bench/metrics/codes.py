@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from splh_bench.compiled import kernel
 from splh_bench.errors import InputError
-from splh_bench.metrics.tiles import TILE
 
+TILE = 64
 MAX_BITS = 32768  # distances are 16-bit integers
 
 

@@ -5,32 +5,31 @@ import numpy as np
 from splh_bench.compiled import kernel
 from splh_bench.metrics import hamming
 from splh_bench.metrics.codes import distinct, to_tiles
+from splh_bench.metrics.planes import Planes
 from splh_bench.metrics.task import QueryScores, Task
 
 _SCRATCH_VALUES = 1 << 18  # queries go in groups small enough for this many ranks
-_SEARCH_BELOW = 1 / 20  # of the database; past that, ranking all of it is faster
 
 
 def score_queries(task: Task) -> QueryScores:
     """Score each query. Trained codes repeat, and a repeated query is ranked only once."""
-    scores, tiles = QueryScores(task), to_tiles(task.database)
-    shallow = task.depth < _SEARCH_BELOW * len(task.database)
-    (_search if shallow else _rank_all)(task, tiles, scores)
+    scores = QueryScores(task)
+    (_search if task.is_shallow else _rank_all)(task, scores)
     return scores
 
 
-def _rank_all(task: Task, tiles: np.ndarray, scores: QueryScores) -> None:
+def _rank_all(task: Task, scores: QueryScores) -> None:
+    planes = Planes(task.database)
+
     def score_label(rows: np.ndarray, members: np.ndarray) -> None:
         codes, index = distinct(task.queries[rows])
         step = max(_SCRATCH_VALUES // max(len(members), 1), 1)
-        ranks = np.empty((min(step, len(codes)), len(members)), dtype=np.uint32)
-        in_ball = np.empty(len(codes), dtype=np.int64)
+        rank, in_ball = planes.ranker(members), np.empty(len(codes), dtype=np.int64)
         summary = np.zeros((len(codes), 3 + len(task.ks)))
         for start in range(0, len(codes), step):
             part = slice(start, start + step)
-            hamming.rank_members(
-                codes[part], tiles, len(task.database), members, ranks, in_ball[part]
-            )
+            ranks, closer = rank(codes[part])
+            in_ball[part] = closer[:, hamming.RADIUS + 1]
             _summarise(ranks, in_ball[part], task.cutoff, task.ks, summary[part])
         scores.in_ball[rows] = in_ball[index]
         scores.average_precision[rows], scores.has_hit[rows] = summary[index, :2].T
@@ -67,7 +66,8 @@ def _count_up_to(ascending: np.ndarray, largest: int) -> int:
     return low
 
 
-def _search(task: Task, tiles: np.ndarray, scores: QueryScores) -> None:
+def _search(task: Task, scores: QueryScores) -> None:
+    tiles = to_tiles(task.database)
     codes, index = distinct(task.queries)
     step = min(max(_SCRATCH_VALUES // task.depth, 1), -(-len(codes) // task.threads))
     places = np.arange(1, task.cutoff + 1)

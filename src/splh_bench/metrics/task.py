@@ -13,6 +13,8 @@ from splh_bench.metrics.codes import distinct, pack
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 
+_SEARCH_BELOW = 1 / 20  # of the database; past that, ranking all of it is faster
+
 Item = TypeVar("Item")
 
 
@@ -74,6 +76,11 @@ class Task:
     def depth(self) -> int:
         """The number of ranked items that any score looks at."""
         return max(self.cutoff, int(self.ks[-1]))
+
+    @property
+    def is_shallow(self) -> bool:
+        """Whether to search for the nearest items, rather than rank them all."""
+        return self.depth < _SEARCH_BELOW * len(self.database)
 
     def n_distinct_codes(self) -> int:
         """How many different codes the database holds."""

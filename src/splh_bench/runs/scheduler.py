@@ -6,7 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import as_completed
-from contextlib import closing
+from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import pebble
@@ -14,10 +15,13 @@ from tqdm import tqdm
 
 from splh_bench.runs.outcomes import Problem
 from splh_bench.runs.worker import Job, carry_out
+from splh_bench.sharing import sharing
 
 Finished = Generator[tuple[int, Problem | None], None, None]
 """Each job's place in the list, with what went wrong, as it ends."""
 Launcher = Callable[[list[Job]], Finished]
+
+_DIED = "its worker died, perhaps for lack of memory"
 
 
 def run_jobs(
@@ -61,12 +65,25 @@ class Processes:
         if self._size < min(self.n_workers, len(jobs)):
             self._start(min(self.n_workers, len(jobs)))
         threads = max(self.n_workers // len(jobs), 1)
-        futures = {self._pool.schedule(carry_out, [job, threads]): i for i, job in enumerate(jobs)}
+        waiting: dict[Any, list[int]] = {}
+
+        def start(places: list[int]) -> None:
+            together = [jobs[place] for place in places]
+            waiting[self._pool.schedule(_carry_out_together, [together, threads])] = places
+
         try:
-            for future in as_completed(futures):
-                error = future.exception()
-                died = Problem("failed", f"its worker died, perhaps for lack of memory: {error}")
-                yield futures[future], died if error else future.result()
+            for places in _batches(jobs, self.n_workers):
+                start(places)
+            while waiting:
+                for future in as_completed(list(waiting)):
+                    places, error = waiting.pop(future), future.exception()
+                    if not error:
+                        yield from zip(places, future.result(), strict=True)
+                    elif len(places) == 1:
+                        yield places[0], Problem("failed", f"{_DIED}: {error}")
+                    else:
+                        for place in places:
+                            start([place])
         except BaseException:
             self.close()
             raise
@@ -87,6 +104,22 @@ class Processes:
             self._pool.stop()
             self._pool.join()
         self._pool, self._size = None, 0
+
+
+def _batches(jobs: list[Job], n_workers: int) -> list[list[int]]:
+    """Runs that differ only in length and share work go together, unless workers would be idle."""
+    batches: dict[str | int, list[int]] = {}
+    for place, job in enumerate(jobs):
+        shares = not job.spec.timed and job.spec.build().shares_work
+        batches.setdefault(replace(job.spec, bits=0).identity() if shares else place, []).append(
+            place
+        )
+    return list(batches.values()) if len(batches) >= n_workers else [[i] for i in range(len(jobs))]
+
+
+def _carry_out_together(jobs: list[Job], threads: int) -> list[Problem | None]:
+    with sharing() if len(jobs) > 1 else nullcontext():
+        return [carry_out(job, threads) for job in jobs]
 
 
 def _end_with_parent() -> None:

@@ -1,6 +1,5 @@
 """The streaming loop: train on the next stretch of the stream, then encode and score."""
 
-import time
 from collections.abc import Callable, Iterator
 from typing import Any, cast
 
@@ -15,6 +14,7 @@ from splh_bench.protocol.centring import CENTRINGS, RawFeatures
 from splh_bench.protocol.neighbours import nearest_neighbours
 from splh_bench.runs.database import source_of_codes
 from splh_bench.runs.spec import RunSpec
+from splh_bench.sharing import clocks
 
 
 class Run:
@@ -102,6 +102,6 @@ def measure(
 
 def _timed(function: Callable[..., Any], *arguments: Any) -> tuple[np.ndarray, Any]:
     """The seconds on the clock and of the CPU, and the result."""
-    start = time.perf_counter(), time.process_time()
+    start = clocks()
     result = function(*arguments)
-    return np.subtract((time.perf_counter(), time.process_time()), start), result
+    return clocks() - start, result
