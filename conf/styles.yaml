@@ -14,6 +14,7 @@ sketchhash_released: {colour: "#88CCEE", marker: ">", is_variant: true}
 okh: {colour: "#DDCC77", marker: p}
 hmoh: {colour: "#117733", marker: h}
 anchor_ridge: {colour: "#882255", marker: P}
+open_ridge: {colour: "#882255", marker: "*", is_variant: true, dashes: "-."}
 classifier: {colour: "#EE7733", marker: X}
 lsh: {colour: "#888888", marker: d}
 sdoh: {colour: "#EE7733", marker: s, is_variant: true, dashes: ":"}

@@ -18,6 +18,7 @@ SMALL = {
     "sdoh": {"n_t": 100, "tol": 0.02},
     "sdoh_hc": {"n_t": 250, "n_anchors": 50},
     "sdh": {"n_anchors": 50},
+    "open_ridge": {"warmup": 200, "n_anchors": 100},
 }
 
 
@@ -71,7 +72,7 @@ def test_multi_hot_labels_are_learned_or_refused(name):
     X, y = clusters(1200, 64, 6)
     labels = np.c_[np.eye(6)[y], y < 2]
     model = build(name)
-    if model.learns_multi_hot or not model.supervised:
+    if model.learns_multi_hot or model._extends() or not model.supervised:
         codes = model.fit(X, labels).transform(X)
         assert evaluate(codes[:100], codes, labels[:100], labels).map > 0.25  # chance is 0.22
     else:

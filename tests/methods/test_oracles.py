@@ -16,6 +16,7 @@ from splh_bench.baselines.hcoh import HCOH
 from splh_bench.baselines.hmoh import HMOH
 from splh_bench.baselines.lsh import LSH
 from splh_bench.baselines.okh import OKH
+from splh_bench.baselines.open_ridge import OpenRidge
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
 from splh_bench.hashing.codewords import separated_codewords
 from splh_bench.metrics.information import mutual_information, neighbours_of
@@ -110,6 +111,32 @@ def test_lsh_distances_follow_angles():
     X, _ = clusters(20, 8, 4)
     codes = LSH(4096, random_state=0).fit(X).transform(X)
     assert_allclose(pdist(codes, "hamming"), np.arccos(1 - pdist(X, "cosine")) / np.pi, atol=0.03)
+
+
+@pytest.mark.parametrize(("n_features", "has_linear"), [(12, False), (400, True)])
+def test_open_ridge_is_the_batch_ridge_with_a_typical_vote_of_one(n_features, has_linear):
+    X, y = clusters(2600, n_features, 5, spread=4)
+    Y = np.c_[np.eye(5)[y], y < 2]
+    model = OpenRidge(16, warmup=500, n_anchors=60, ridge=0.1, random_state=0).fit(X, Y)._finished()
+    Z = (X - X[:500].mean(axis=0)) @ model.directions_
+    features = np.exp(-cdist(Z, model.anchors_, "sqeuclidean") / model.scale_)
+    features = np.c_[features, X * model.linear_scale_]
+    expected = Ridge(0.1).fit(features, Y).predict(features)[:, model.classes_]
+    expected /= expected[Y[:, model.classes_] > 0].mean()
+    assert bool(model.linear_scale_) == has_linear
+    assert_allclose(model._class_scores(X, Z), expected, atol=1e-8)
+
+
+def test_open_ridge_tells_apart_classes_that_get_the_same_votes():
+    X, y = clusters(1200, 24, 6, spread=0.7)
+    seen, new = y < 2, y >= 2
+
+    def on_new_classes(alpha):
+        model = OpenRidge(16, n_anchors=100, alpha=alpha, random_state=0).fit(X[seen], y[seen])
+        codes = model.transform(X[new])
+        return evaluate(codes, codes, y[new], y[new]).map
+
+    assert on_new_classes(0.2) > on_new_classes(0) + 0.1
 
 
 def test_the_streamed_classifier_is_the_batch_ridge():

@@ -1,0 +1,15 @@
+# One set for every dataset, chosen on split=validation; see docs/methods.md.
+_target_: splh_bench.baselines.open_ridge.OpenRidge
+label: Open ridge
+warmup: 4000
+variance: 0.8
+n_anchors: 3000
+width: 0.7
+linear: 0.15
+ridge: 0.003
+alpha: 0.2
+cite: splhbench
+search:
+  width: [0.35, 0.7, 1.4]
+  ridge: [0.001, 0.003, 0.01, 0.1]
+  alpha: [0.1, 0.2, 0.4]
