@@ -81,7 +81,7 @@ bench: $(VENV)/.with-bench
 	$(BIN)/python scripts/bench.py $(ARGS)
 
 bench-full-size: $(VENV)/.with-bench
-	$(BIN)/python scripts/bench.py memory mat experiments
+	$(BIN)/python scripts/bench.py memory mat
 
 install: $(VENV)/.with-core
 

@@ -14,8 +14,10 @@ _COMMANDS = {"score": "scoring", "extract": "extraction"}
 
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 1 if a run failed, 2 for bad input, 130 if interrupted."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    is_typed, arguments = arguments is None, sys.argv[1:] if arguments is None else arguments
     try:
+        if is_typed and _load("answers").answer(arguments):
+            return 0
         if arguments and arguments[0] in _COMMANDS:
             return _load(_COMMANDS[arguments[0]]).main(arguments[1:])
         return _load("application").main(arguments or ["--help"], lambda: _load("running"))

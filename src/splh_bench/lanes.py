@@ -133,6 +133,17 @@ def count_bits(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def widen(_: Any, lanes: Any) -> Any:
+    """Bytes as uint16."""
+    kind = Lanes(types.uint16, 2 * lanes.count)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(values[0], context.get_value_type(kind))
+
+    return kind(lanes), emit
+
+
+@intrinsic
 def below(_: Any, lanes: Any, limit: Any) -> Any:
     """For unsigned integers, a mask with bit i set if lane i is less than `limit`."""
 

@@ -94,7 +94,14 @@ def test_short_names_of_outputs_are_kept(name):
 def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):
     X, y = clusters(300, 16, 5)
     save_mat("data/Places205_AlexNet_fc7_PCA128.mat", {"pca_feats": X, "labels": y}, "5")
-    ended = cli("experiment=all method=hcoh,osh", SMALL)
+    brief = cli("experiment=all method=hcoh,osh", SMALL)
+    assert re.findall("^(?:Table|Fig|The report).{,3}", brief.out, re.M) == [
+        "Table V:",
+        "The report",
+    ]
+    assert brief.out.endswith("report.{html,md}\n")
+    assert re.search(r"Skipped, wholly or in part: Table IV, .* verbose=true", brief.err)
+    ended = cli("experiment=all method=hcoh,osh verbose=true", SMALL)
     assert {row["line"] for row in read_csv("outputs/figures/fig6.csv")} == {"HCOH", "OSH"}
     skipped = ended.err.partition("Skipped")[2]
     assert re.search(

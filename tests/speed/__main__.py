@@ -5,32 +5,43 @@ from threadpoolctl import threadpool_limits
 
 from splh_bench.errors import InputError
 from splh_bench.runs.machine import provenance
-from tests.speed import full_size, records, scaling, scoring, training
+from tests.speed import full_size, later, records, release, scaling, scoring, training
 
-QUICK = {
+USUAL = {
     "scoring": scoring.full_map,
     "search": scoring.top_1000,
-    "training": training.all_methods,
+    "splh": training.splh,
+    "training": training.baselines,
+    "later": later.against_oracles,
+    "long": training.long_codes,
+    "open_ridge": training.open_ridge,
+    "classes": release.many_classes,
+    "waiting": release.waiting,
+    "table6": release.table6,
+    "table4": release.table4,
+    "table5": release.table5,
     "scaling": scaling.cores_and_size,
     "records": records.many_records,
 }
-FULL_SIZE = {
-    "memory": full_size.memory,
-    "mat": full_size.authors_layouts,
-    "experiments": full_size.experiments,
-}
+FULL_SIZE = {"memory": full_size.memory, "mat": full_size.authors_layouts}
+PARTS = USUAL | FULL_SIZE | {"experiments": release.all_tables}
 
 parser = argparse.ArgumentParser("bench", description="Time each job beside its baseline.")
-parser.add_argument("parts", nargs="*", help=f"any of {', '.join(QUICK | FULL_SIZE)}")
-parts = parser.parse_args().parts or list(QUICK)
-if unknown := set(parts) - set(QUICK | FULL_SIZE):
+parser.add_argument(
+    "words", nargs="*", help=f"any of {', '.join(PARTS)}; for tables, also seed=… or bits=…"
+)
+words = parser.parse_args().words
+keys, parts = [w for w in words if "=" in w], [w for w in words if "=" not in w] or list(USUAL)
+if unknown := set(parts) - set(PARTS):
     parser.error(f"no such part: {', '.join(unknown)}")
+if keys and not all(part.startswith("table") for part in parts):
+    parser.error(f"only the tables take {keys[0]}")
 
 print("{cpu}; {blas}; {versions}".format(**provenance()))
 try:
     with threadpool_limits(1):
         for part in parts:
-            print(f"\n{(QUICK | FULL_SIZE)[part].__doc__}", flush=True)
-            (QUICK | FULL_SIZE)[part]()
+            print(f"\n{PARTS[part].__doc__}", flush=True)
+            PARTS[part](*keys)
 except InputError as error:
     sys.exit(f"Error: {error}")

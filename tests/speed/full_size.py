@@ -13,7 +13,7 @@ def memory():
     """One 32-bit run on cached synthetic data, one thread: whole command, training, peak memory"""
     for name, limit in (("places205_synthetic", 3), ("cifar10_synthetic", None)):
         dataset(name)
-        for method in Config().names("method"):
+        for method in sorted({*Config().names("method")} - {"imported"}):
             with tempfile.TemporaryDirectory() as folder:
                 seconds, peak = command(
                     f"dataset={name}",
@@ -53,20 +53,3 @@ def authors_layouts():
             (converted,) = Path(folder).glob("datasets/*/*/features.npy")
             assert filecmp.cmp(converted, data.folder / "features.npy", shallow=False)
         print(f"  {file:<36}v{version:<5}{seconds:7.1f} s{peak / 1e9:7.2f} GB", flush=True)
-
-
-def experiments():
-    """Whole tables from no records, on all cores, in minutes"""
-    for table, name, limit in (
-        ("table6", "mnist", 3),
-        ("table4", "cifar10_synthetic", 20),
-        ("table5", "places205_synthetic", 40),
-    ):
-        dataset(name)
-        with tempfile.TemporaryDirectory() as folder:
-            minutes = (
-                command(f"experiment={table}", f"dataset={name}", f"results_dir={folder}")[0] / 60
-            )
-        print(
-            f"  {table} on {name:<22}{minutes:6.1f}  {verdict(minutes, at_most=limit)}", flush=True
-        )

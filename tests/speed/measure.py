@@ -26,11 +26,15 @@ def fastest(work):
     return min(times), result
 
 
-def command(*arguments):
+def command(*arguments, environment=None):
     """Run splh-bench. Return its seconds, and the peak resident bytes of its largest process."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [*COMMAND, *arguments],
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     errors = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)

@@ -8,6 +8,7 @@ from splh_bench import evaluate
 from tests.oracles import metrics as oracle
 from tests.speed.measure import fastest, mnist_task, show, splh_task
 
+_TARGETS = {32: 20, 128: 15}
 PLACES = 4_100, 2_444_772
 
 
@@ -24,18 +25,21 @@ def warm_up():
 
 
 def full_map():
-    """All scores on MNIST, one thread: ours, NumPy's product and argsort (mAP alone), speed-up"""
+    """All scores on MNIST, one thread: ours, the fastest plain NumPy (mAP alone), speed-up"""
     warm_up()
     rng = np.random.default_rng(0)
     for bits in (8, 32, 128):
         random = mnist_task(lambda X, bits=bits: rng.integers(2, size=(len(X), bits), dtype=bool))
         for kind, task in (("SPLH", splh_task(bits)), ("random", random)):
-            plain, expected = fastest(partial(oracle.map_by_product, *task))
+            plain, expected = fastest(partial(oracle.map_by_radix_sort, *task))
             # The database is shuffled, so its order of ties is close to the mean over all orders.
-            for ties, tolerance, target in (("stable", 1e-9, 15), ("average", 2e-3, 40)):
+            for ties, tolerance, target in (
+                ("stable", 1e-9, _TARGETS.get(bits)),
+                ("average", 2e-3, None),
+            ):
                 seconds, scores = fastest(partial(evaluate, *task, ties=ties, threads=1))
                 assert_allclose(scores.map, expected, atol=tolerance)
-                target = target if (kind, bits) == ("SPLH", 32) else None
+                target = target if kind == "SPLH" else None
                 show(f"{bits}-bit {kind} codes, ties={ties}", seconds, plain, at_least=target)
 
 

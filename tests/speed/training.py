@@ -5,6 +5,9 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from splh_bench import SPLH, evaluate
+from splh_bench.baselines.adapthash import AdaptHash
+from splh_bench.baselines.anchor_ridge import AnchorRidge
+from splh_bench.baselines.open_ridge import OpenRidge
 from tests.oracles.pairs import METHODS, oracle_codes, oracle_for
 from tests.speed.measure import fastest, mnist, mnist_task, show
 
@@ -14,19 +17,41 @@ _SHORT_STREAM = 4000  # for 8 and 128 bits, where the plain MIHash alone would t
 _CHAOTIC = {"AdaptHash": 0.06, "MIHash": 0.03}
 
 
-def all_methods():
-    """Training on MNIST's stream, one thread"""
+def splh():
+    """SPLH on MNIST, one thread: its two products a chunk, all of training, how many times as long"""
     X, y = mnist()[0]
-    print("  SPLH: its two products a chunk, all of training, how many times as long")
     for bits in (8, 32, 128):
         model = SPLH(bits, random_state=0).fit(X[:300], y[:300])
         products = fastest(partial(_two_products, X, model.W_, model.n_t))[0]
         seconds = fastest(partial(model.fit, X, y))[0]
-        show(f"SPLH, {bits} bits", products, seconds, at_most=3 if bits == 32 else None)
-    print("  Baselines: ours, the plain NumPy oracle, speed-up")
+        show(f"SPLH, {bits} bits", products, seconds, at_most=1.8 if bits == 32 else None)
+
+
+def baselines():
+    """Training on MNIST, one thread: ours, the plain NumPy oracle, speed-up"""
+    X, y = mnist()[0]
     for name, method in METHODS.items():
         for bits, n in ((8, _SHORT_STREAM), (32, len(X)), (128, _SHORT_STREAM)):
             _against_oracle(name, method(bits, random_state=0), X[:n], y[:n])
+
+
+def long_codes():
+    """AdaptHash on 2,000 MNIST samples: its penalty's two k × k products a pair, all of training"""
+    X, y = (array[:2000] for array in mnist()[0])
+    for bits in (32, 320):
+        model, square = AdaptHash(bits, random_state=0), np.full((bits, bits), 0.5, np.float32)
+        model.fit(X[:2], y[:2]).transform(X[:1])  # compiles
+        products = len(X) * fastest(partial(np.matmul, square, square.copy()))[0]
+        show(f"{bits} bits", products, fastest(partial(model.fit, X, y))[0])
+
+
+def open_ridge():
+    """Training, and encoding all of MNIST, at 32 bits: open_ridge, anchor_ridge, speed-up"""
+
+    def seconds(method):
+        return fastest(lambda: mnist_task(method(32, random_state=0).fit(*mnist()[0]).transform))[0]
+
+    show("open_ridge", seconds(OpenRidge), seconds(AnchorRidge), at_least=3)
 
 
 def _two_products(X, W, chunk):

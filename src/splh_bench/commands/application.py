@@ -3,11 +3,11 @@
 import argparse
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -36,9 +36,7 @@ _EXTRAS = {
 def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
     """What `@hydra.main` does, but with our loader, and with errors left to the caller."""
     command = arguments[0] if arguments[0] in ("tune", "datasets", "export") else ""
-    # From Python 3.14 on, argparse refuses a help text that Hydra only makes when it is shown.
-    with mock.patch.object(argparse.ArgumentParser, "_check_help", create=True):
-        parser = get_args_parser()
+    parser = _parser()
     parser.prog = "splh-bench"
     options = parser.parse_intermixed_args(arguments[bool(command) :])
     _check_options(options)
@@ -74,6 +72,16 @@ def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
             raise
         raise InputError(in_one_line(error)) from error
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    if sys.version_info < (3, 14):
+        return get_args_parser()
+    from unittest import mock  # slow to import
+
+    # From 3.14 on, argparse refuses a help text that Hydra only makes when it is shown.
+    with mock.patch.object(argparse.ArgumentParser, "_check_help"):
+        return get_args_parser()
 
 
 def _check_options(options: argparse.Namespace) -> None:
@@ -144,7 +152,7 @@ class Loader(ConfigLoaderImpl):
         """For glob, --help and tab completion."""
         if results_filter == ObjectType.CONFIG:
             return self._config.names(group_name)
-        found = super().get_group_options(group_name, results_filter, *rest, **more)
+        found = self._config.files.listing(group_name, results_filter)
         return [name for name in found if not name.startswith("_")]
 
     def load_configuration(

@@ -11,6 +11,7 @@ from splh_bench.commands.config import Config
 from splh_bench.commands.schema import ChosenDataset
 from splh_bench.data.cache import load_dataset
 from splh_bench.data.description import SIZES, DatasetInfo, Folders, describe
+from splh_bench.data.download import is_offline
 from splh_bench.data.sources import is_present
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import MissingDataError
@@ -40,6 +41,13 @@ class Datasets:
         if isinstance(found := self._described[key], MissingDataError):
             raise found
         return found
+
+    @property
+    def are_settled(self) -> bool:
+        """Whether only a change in the data folders could change which data is used."""
+        lacks = any(isinstance(found, MissingDataError) for found in self._described.values())
+        are_built_in = not any(config.path for config in self.configs.values())
+        return are_built_in and (is_offline() or not lacks)
 
     def _load(self, config: ChosenDataset) -> DatasetInfo:
         data = load_dataset(config, self.folders, self.in_use)

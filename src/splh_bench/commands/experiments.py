@@ -1,7 +1,9 @@
 """`experiment=…`: plan a table or figure, or many, run what is missing, and draw."""
 
 import sys
+from pathlib import Path
 
+from splh_bench.commands import answers
 from splh_bench.commands.advice import runnable
 from splh_bench.commands.parts import SELECTORS, Part, dataset_config
 from splh_bench.commands.planning import check_effect
@@ -9,13 +11,13 @@ from splh_bench.commands.schema import ExperimentConfig, Grid
 from splh_bench.commands.workspace import Workspace
 from splh_bench.errors import InputError, MissingDataError
 from splh_bench.files import file_stem
-from splh_bench.report.outputs import print_outputs, write_all
+from splh_bench.report.outputs import print_outputs, summary_of, write_all
 from splh_bench.report.page import write_report
 from splh_bench.report.results import Results
 from splh_bench.report.section import write_section
 
 
-def run_experiment(workspace: Workspace, name: str, grid: Grid) -> None:
+def run_experiment(workspace: Workspace, name: str, grid: Grid, is_alone: bool) -> None:
     """`grid` holds the user's choices, which replace the experiment's own."""
     experiment = workspace.config.experiment(name)
     _check_choices(grid)
@@ -27,8 +29,14 @@ def run_experiment(workspace: Workspace, name: str, grid: Grid) -> None:
         raise InputError(reason)
     part.plan(grid.get("dataset", experiment.datasets))
     _complete(workspace, [part], grid)
-    _list_skipped(workspace, [part])
-    print_outputs(write_all(part.draw(part.results()), workspace.results_dir))
+    _list_skipped(skipped := _skipped(workspace, [part]))
+    print(text := summary_of(write_all(part.draw(part.results()), workspace.results_dir)))
+    is_timed = any(request.spec.timed for request in part.requests)
+    if workspace.datasets.are_settled and is_alone and not (skipped or is_timed):
+        data, reuse = workspace.datasets.folders, workspace.settings.reuse
+        folders = {data.data: 2, data.downloads: 2, workspace.results_dir: 3}
+        folders |= {Path(reuse).expanduser(): 3} if reuse else {}
+        answers.keep([(str(path), n) for path, n in folders.items()], workspace.notices, text)
 
 
 def _check_choices(grid: Grid) -> None:
@@ -54,6 +62,7 @@ def _run_many(workspace: Workspace, experiment: ExperimentConfig, grid: Grid) ->
         config = dataset_config(workspace, dataset, choices)
         return config.place_of or config.role
 
+    workspace.is_brief = not workspace.settings.verbose
     names = dict.fromkeys(experiment.report + experiment.parts)
     parts = [Part(workspace, name, grid) for name in names]
     for part in parts:
@@ -80,14 +89,24 @@ def _run_many(workspace: Workspace, experiment: ExperimentConfig, grid: Grid) ->
         results = part.results() if part in to_run else _finished(part)
         outputs = write_all(part.draw(results) if results.outcomes else [], folder)
         sections.append((results, outputs))
-        shown += outputs if part in to_run else []
-    summaries = zip(parts, sections, strict=True)
-    shown += [o for part, (_, some) in summaries if part.experiment.partial for o in some[:1]]
+        shown += outputs if part in to_run else outputs[: part.experiment.partial]
     heading = experiment.heading or experiment.title
     pages = [write_section(sections, folder)] if experiment.standalone else []
     pages.append(write_report(heading, experiment.intro, sections, folder))
-    _list_skipped(workspace, to_run)
-    print_outputs([*{id(output): output for output in shown}.values(), *pages])
+    skipped = _skipped(workspace, to_run)
+    if workspace.is_brief:
+        main = experiment.main or experiment.parts[:1]
+        tables = [[o for o in some if o.is_shown] for runs, some in sections if runs.name in main]
+        shown = [some[0] for some in tables if some]
+        if titles := dict.fromkeys(title for some in skipped.values() for title in some):
+            print(
+                f"Skipped, wholly or in part: {', '.join(titles)}. verbose=true says why.",
+                file=sys.stderr,
+            )
+    else:
+        _list_skipped(skipped)
+    print()
+    print_outputs([*shown, *pages])
 
 
 def _finished(part: Part) -> Results:
@@ -100,7 +119,8 @@ def _finished(part: Part) -> Results:
     return results.where(lambda outcome: outcome.request.spec.dataset in kept)
 
 
-def _list_skipped(workspace: Workspace, parts: list[Part]) -> None:
+def _skipped(workspace: Workspace, parts: list[Part]) -> dict[str, list[str]]:
+    """The titles of the parts that lack runs, by reason."""
     titles: dict[str, list[str]] = {}
     for part in parts:
         reasons = [f"{label}: {reason}" for label, reason in part.missing.items()]
@@ -114,6 +134,10 @@ def _list_skipped(workspace: Workspace, parts: list[Part]) -> None:
             reasons = [part.why_not() or absent]
         for reason in dict.fromkeys(reasons):
             titles.setdefault(reason, []).append(part.experiment.title)
+    return titles
+
+
+def _list_skipped(titles: dict[str, list[str]]) -> None:
     if titles:
         print("\nSkipped, wholly or in part:", file=sys.stderr)
     for reason, affected in titles.items():

@@ -80,7 +80,7 @@ def relock(results_dir: Path, checkout: Path) -> bool:
             one
             for one, record in zip(sample, again, strict=True)
             if not _agree(one.record, record)
-            and not _agree(_rerun_as_locked(one, record, checkout, Path(folder)), record)
+            and not _agree(_rerun_as_made(one, record, checkout, Path(folder)), record)
         ]
     unproven = {one.todays[part] for one in differing for part in one.outdated}
     _write_lock(published, unproven)
@@ -146,44 +146,50 @@ def _agree(old: Record | None, new: Record | None) -> bool:
     )
 
 
-def _rerun_as_locked(
+def _rerun_as_made(
     one: Published, again: Record | None, checkout: Path, folder: Path
 ) -> Record | None:
-    """The run by the commit that last wrote the lock, on this machine.
+    """The run on this machine, by the record's commit or else by the last that wrote the lock.
 
     Some methods amplify rounding, so that another CPU or BLAS never repeats their records.
     """
-    spec, made_by = one.record.spec, one.record.provenance
-    if not again or all(again.provenance[key] == made_by[key] for key in ("machine", "blas")):
+    made_by = one.record.provenance
+    if not again or all(again.provenance[key] == made_by[key] for key in ("cpu", "blas")):
         return None
-    with suppress(subprocess.CalledProcessError, OSError):
-        package = _locked_package(checkout, folder)
-        results_dir = Path(tempfile.mkdtemp(dir=folder))
-        keys = choices_of(spec) | {"dataset": spec.dataset.name, "curve": one.record.curve}
-        words = words_of(keys)
-        command = [sys.executable, "-P", "-m", "splh_bench", *words, f"results_dir={results_dir}"]
-        environment = os.environ | {"PYTHONPATH": str(package.parent)}
-        subprocess.run(command, env=environment, capture_output=True, check=True)
-        (record,) = _records_in(results_dir)
-        then = json.loads((package / "runs" / LOCK.name).read_text("utf-8"))
-        for part, old in one.record.code.items():
-            digest = record.code.get(part)
-            if old not in (digest, *then.get(digest, {}).get("same_as", [])):
-                return None  # that commit's code does not stand for the record either
-        return record
+    last_change = ["log", "-1", "--format=%H", "--", f"*/{LOCK.name}", "results/records"]
+    for words in (["rev-parse", "--verify", f"{made_by['git_commit']}^{{commit}}"], last_change):
+        with suppress(subprocess.CalledProcessError, OSError):
+            git = ["git", "-C", str(checkout), *words]
+            commit = subprocess.check_output(git, text=True, stderr=subprocess.DEVNULL).strip()
+            if record := _rerun_by(package_at(commit, checkout, folder), one.record, folder):
+                return record
     return None
 
 
-def _locked_package(checkout: Path, folder: Path) -> Path:
-    package, clone = folder / "locked" / "splh_bench", folder / "clone"
+def _rerun_by(package: Path, old: Record, folder: Path) -> Record | None:
+    """None if that code does not stand for the record either."""
+    results_dir, spec = Path(tempfile.mkdtemp(dir=folder)), old.spec
+    words = words_of(choices_of(spec) | {"dataset": spec.dataset.name, "curve": old.curve})
+    command = [sys.executable, "-P", "-m", "splh_bench", *words, f"results_dir={results_dir}"]
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    subprocess.run(command, env=environment, capture_output=True, check=True)
+    (record,) = _records_in(results_dir)
+    lock = package / "runs" / LOCK.name
+    then = json.loads(lock.read_text("utf-8")) if lock.exists() else {}
+    for part, digest in old.code.items():
+        its_own = record.code.get(part)
+        if digest not in (its_own, *then.get(its_own, {}).get("same_as", [])):
+            return None
+    return record
+
+
+def package_at(commit: str, checkout: Path, folder: Path) -> Path:
+    """The package as it was, laid out as if installed."""
+    package, clone = folder / commit / "splh_bench", folder / f"{commit}-clone"
     if not package.exists():
-        git = ["git", "-C", str(checkout)]
-        last_change = [*git, "log", "-1", "--format=%H", "--", f"*/{LOCK.name}", "results/records"]
-        commit = subprocess.check_output(last_change, text=True).strip()
-        subprocess.run(
-            [*git, "archive", f"--output={folder}/locked.tar", commit, *_PACKAGE], check=True
-        )
-        shutil.unpack_archive(folder / "locked.tar", clone)
+        archive = ["git", "-C", str(checkout), "archive", f"--output={clone}.tar", commit]
+        subprocess.run([*archive, *_PACKAGE], check=True)
+        shutil.unpack_archive(f"{clone}.tar", clone)
         for source, target in _PACKAGE.items():
             shutil.copytree(clone / source, package / target)
     return package

@@ -13,6 +13,7 @@ from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.default_element import GroupDefault, ResultDefault
+from hydra.core.object_type import ObjectType
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -102,6 +103,10 @@ class Repository:
             options = self._files.get_group_options(group)
             self._names[group] = [name for name in options if not name.startswith(("_", "."))]
         return self._names[group]
+
+    def listing(self, group: str, kind: ObjectType | None) -> list[str]:
+        """Hydra's loader would copy the whole search path for each group that it lists."""
+        return self._files.get_group_options(group, kind)
 
     def own_names(self, group: str) -> list[str]:
         return [name for name in self.names(group) if not self._ours.is_config(f"{group}/{name}")]

@@ -49,7 +49,7 @@ def run(
         raise InputError(f"{several[0]} takes one value")
     tunes_all = command == "tune" and not sweeps.has_values_to_try(cfg, swept)
     is_sweep = multirun and not (names or tunes_all) and command not in ("datasets", "export")
-    for key, has_effect in {"budget": tunes_all, "focus": names}.items():
+    for key, has_effect in {"budget": tunes_all, "focus": names, "verbose": names}.items():
         if key in choices and not has_effect:
             raise InputError(f"{key} has no effect on this command")
     cfg.hydra.mode = RunMode.MULTIRUN if is_sweep else RunMode.RUN
@@ -112,7 +112,7 @@ def _experiments(config: Config, hydra: Hydra, choices: Choices, swept: list[str
 
 def _one_job(workspace: Workspace, names: list[str], grid: Grid) -> float | None:
     for name in names:
-        experiments.run_experiment(workspace, name, grid)
+        experiments.run_experiment(workspace, name, grid, is_alone=len(names) == 1)
     return None if names else sweeps.run_one(workspace, grid)
 
 

@@ -48,6 +48,7 @@ class Settings:
     save: list[str]
     focus: str | None
     budget: int
+    verbose: bool
 
     @property
     def folders(self) -> Folders:
@@ -89,6 +90,8 @@ class ExperimentConfig:
     """In place of `draw`: the experiments to run, and to put in a report."""
     report: list[str] = field(default_factory=list)
     """The report's sections in order, with any that are shown only if they have been run."""
+    main: list[str] = field(default_factory=list)
+    """The parts whose first table the command ends on; the first part's by default."""
     heading: str = ""
     intro: list[str] = field(default_factory=list)
 

@@ -65,7 +65,10 @@ class Workspace:
         self._problems: dict[str, Problem] = {}
         self.words: list[str] = []
         """Those of the command that decide what its outputs show."""
-        self._announced: set[str] = set()
+        self.notices: list[str] = []
+        """What has been said about the data and the runs."""
+        self.is_brief = False
+        """Whether to leave out all of that but which data is used, and any warning."""
         self.finder = Finder(self.store, any_code=not settings.train)
 
     def __enter__(self) -> Self:
@@ -115,7 +118,7 @@ class Workspace:
         self.check_folders()
         jobs = self.missing(requests)
         self._announce([request.spec for request in requests])
-        if self.settings.train:
+        if self.settings.train and not (self.is_brief and sys.stderr.isatty()):
             print(f"Runs to do: {len(jobs)}.", file=sys.stderr)
         try:
             problems = run_jobs(jobs, self._local, self.launcher)
@@ -175,13 +178,15 @@ class Workspace:
                 lengths = {record.checkpoints[-1]["n_seen"]}
             elif data:
                 lengths = {len(spec.rows(data).stream)}
-            lines.append(f"{info.title}: {size}{origin}; {spec.protocol.describe(lengths, info)}.")
+            protocol = f"; {spec.protocol.describe(lengths, info)}" * (not self.is_brief)
+            lines.append(f"{info.title}: {size}{origin}{protocol}.")
             lines += [f"{info.label}: {note}" for note in (data.notes if data else [])]
             lines += [f"Warning: {caution}" for caution in info.cautions.splitlines()]
-        lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
+        if not self.is_brief:  # the tables' footnotes say it too
+            lines += [f"Left out: {reason}." for spec in specs if (reason := spec.why_not())]
         for line in lines:
-            if line not in self._announced:
-                self._announced.add(line)
+            if line not in self.notices:
+                self.notices.append(line)
                 print(line, file=sys.stderr)
 
     @property

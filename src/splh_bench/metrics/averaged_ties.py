@@ -3,19 +3,18 @@
 They need only the number of items, and of relevant items, at each distance.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 from scipy.special import gammaln
 
 from splh_bench.metrics import hamming
-from splh_bench.metrics.codes import distinct, to_tiles
+from splh_bench.metrics.codes import distinct
 from splh_bench.metrics.planes import Planes, histogram_size
+from splh_bench.metrics.stable_ties import search
 from splh_bench.metrics.task import QueryScores, Task
 
-_QUERY_GROUP = 256
-_SEARCH_FROM = 200_000  # items; fewer are counted faster than the far ones are skipped
+_QUERY_GROUP = 128
 
 
 def score_queries(task: Task) -> QueryScores:
@@ -29,38 +28,33 @@ def count_by_distance(task: Task) -> tuple[np.ndarray, np.ndarray]:
 
     Trained codes repeat, and a repeated query is counted only once.
     """
-    codes, index = distinct(task.queries)
-    layers = [(weight, _counter(layer, task)) for weight, layer in _by_multiplicity(task.database)]
-    items_at = np.zeros((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
-    relevant_at = np.empty((len(index), items_at.shape[1]), dtype=np.int64)
-    step = min(_QUERY_GROUP, -(-len(codes) // task.threads))
-
-    def count_items(first: int) -> None:
-        part = slice(first, first + step)
-        for weight, count in layers:
-            items_at[part] += weight * count(codes[part])
+    items_at = task.near_counts
+    if items_at is None:
+        items_at = search(task, QueryScores(task)) if task.is_shallow else _count_all(task)
+    relevant_at = np.empty_like(items_at)
 
     def count_relevant(rows: np.ndarray, members: np.ndarray) -> None:
-        own, own_index = distinct(task.queries[rows])
-        relevant_at[rows] = _counter(task.database.take(members, axis=0), task)(own)[own_index]
+        own, index = distinct(task.queries[rows])
+        relevant_at[rows] = Planes(task.database.take(members, axis=0)).histograms(own)[index]
 
-    task.for_each(count_items, range(0, len(codes), step))
     task.for_each_label(count_relevant)
-    return items_at[index], relevant_at
+    return items_at, relevant_at
 
 
-def _counter(items: np.ndarray, task: Task) -> Callable[[np.ndarray], np.ndarray]:
-    """What gives queries their histograms of these items."""
-    if len(items) < _SEARCH_FROM or not task.is_shallow:
-        return Planes(items).histograms
-    tiles = to_tiles(items)
+def _count_all(task: Task) -> np.ndarray:
+    """Queries of one class are counted together, since they are alike."""
+    order = np.lexsort(task.query_labels.reshape(len(task.queries), -1).T)
+    codes, index = distinct(task.queries[order])
+    layers = [(weight, Planes(layer)) for weight, layer in _by_multiplicity(task.database)]
+    items_at = np.zeros((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
 
-    def count_nearest(queries: np.ndarray) -> np.ndarray:
-        counts = np.zeros((len(queries), histogram_size(len(tiles))), dtype=np.int64)
-        hamming.count_nearest(queries, tiles, len(items), task.depth, counts)
-        return counts
+    def count(first: int) -> None:
+        part = slice(first, first + _QUERY_GROUP)
+        for weight, planes in layers:
+            items_at[part] += weight * planes.histograms(codes[part])
 
-    return count_nearest
+    task.for_each(count, range(0, len(codes), _QUERY_GROUP))
+    return items_at[index[np.argsort(order)]]
 
 
 def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray]]:

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from splh_bench.compiled import kernel
 from splh_bench.errors import InputError
 
-TILE = 64
 MAX_BITS = 32768  # distances are 16-bit integers
 
 
@@ -43,14 +42,6 @@ def pack(bits: np.ndarray) -> np.ndarray:
 
 def unpack(packed: np.ndarray, n_bits: int) -> np.ndarray:
     return np.unpackbits(packed.view(np.uint8), axis=1, count=n_bits, bitorder="little").view(bool)
-
-
-def to_tiles(packed: np.ndarray) -> np.ndarray:
-    """The database layout of the Hamming kernels: (words, n rounded up to whole tiles)."""
-    n, n_words = packed.shape
-    tiles = np.zeros((n_words, n + -n % TILE), dtype=np.uint32)
-    tiles[:, :n] = packed.T
-    return tiles
 
 
 def distinct(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from splh_bench.compiled import kernel
 from splh_bench.metrics import hamming
-from splh_bench.metrics.codes import distinct, to_tiles
-from splh_bench.metrics.planes import Planes
+from splh_bench.metrics.codes import distinct
+from splh_bench.metrics.planes import Planes, histogram_size
 from splh_bench.metrics.task import QueryScores, Task
 
 _SCRATCH_VALUES = 1 << 18  # queries go in groups small enough for this many ranks
@@ -14,7 +14,7 @@ _SCRATCH_VALUES = 1 << 18  # queries go in groups small enough for this many ran
 def score_queries(task: Task) -> QueryScores:
     """Score each query. Trained codes repeat, and a repeated query is ranked only once."""
     scores = QueryScores(task)
-    (_search if task.is_shallow else _rank_all)(task, scores)
+    (search if task.is_shallow else _rank_all)(task, scores)
     return scores
 
 
@@ -66,17 +66,15 @@ def _count_up_to(ascending: np.ndarray, largest: int) -> int:
     return low
 
 
-def _search(task: Task, scores: QueryScores) -> None:
-    tiles = to_tiles(task.database)
-    codes, index = distinct(task.queries)
+def search(task: Task, scores: QueryScores) -> np.ndarray:
+    """Return each query's items by distance, exact as far as the task's depth."""
+    tiles, (codes, index) = hamming.Tiles(task.database, task.n_bits), distinct(task.queries)
+    counts = np.empty((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
     step = min(max(_SCRATCH_VALUES // task.depth, 1), -(-len(codes) // task.threads))
     places = np.arange(1, task.cutoff + 1)
 
     def score_codes(first: int) -> None:
-        part = codes[first : first + step]
-        top = np.empty((len(part), task.depth), dtype=np.uint32)
-        in_ball = np.zeros(len(part), dtype=np.int64)
-        hamming.nearest(part, tiles, len(task.database), top, in_ball)
+        top, counts[first : first + step] = tiles.nearest(codes[first : first + step], task.depth)
         asking = np.flatnonzero((index >= first) & (index < first + step))
         for rows in np.array_split(asking, -(-len(asking) // step)):
             relevant = task.relevant(rows, top[index[rows] - first])
@@ -85,14 +83,18 @@ def _search(task: Task, scores: QueryScores) -> None:
             precisions = ((hits * relevant)[:, : task.cutoff] / places).sum(axis=1)
             scores.average_precision[rows] = precisions / np.maximum(n_hits, 1)
             scores.has_hit[rows], scores.hits_at_k[rows] = n_hits > 0, hits[:, task.ks - 1]
-            scores.in_ball[rows] = in_ball[index[rows] - first]
 
     def count_relevant_in_ball(rows: np.ndarray, members: np.ndarray) -> None:
         rows = rows[scores.in_ball[rows] > 0]
-        if len(rows):
-            relevant = to_tiles(task.database[members])
-            counts = hamming.count_in_ball(task.queries[rows], relevant, len(members))
-            scores.relevant_in_ball[rows] = counts
+        if len(rows) and len(members):
+            relevant = hamming.Tiles(task.database.take(members, axis=0), task.n_bits)
+            scores.relevant_in_ball[rows] = _in_ball(relevant.nearest(task.queries[rows], 1)[1])
 
     task.for_each(score_codes, range(0, len(codes), step))
+    task.near_counts, scores.in_ball = counts[index], _in_ball(counts)[index]
     task.for_each_label(count_relevant_in_ball)
+    return task.near_counts
+
+
+def _in_ball(counts: np.ndarray) -> np.ndarray:
+    return counts[:, : hamming.RADIUS + 1].sum(axis=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -33,6 +33,8 @@ class Task:
     """Where each query stands in the database, to be left out of its own ranking."""
     neighbours: np.ndarray | None = None
     """In place of the labels: the places of each query's relevant items."""
+    near_counts: np.ndarray | None = field(default=None, init=False)
+    """Each query's items by distance, which a search leaves behind for the other tie rule."""
 
     @property
     def n_items(self) -> int:

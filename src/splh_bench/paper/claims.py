@@ -23,6 +23,7 @@ from splh_bench.report.table import Cell, Table
 from splh_bench.report.verdicts import Comparison, Finding, decide, difference, judge, paired
 
 _LEVEL, _MUCH = 0.03, 0.10
+_VERDICTS = verdicts.HOLDS, verdicts.FAILS, verdicts.TOO_CLOSE, verdicts.NOT_RUN
 _SYMBOLS = {"sigma": "σ", "lambda1": "λ1", "lambda2": "λ2"}
 
 
@@ -151,11 +152,16 @@ _NOTES = [
 def claims(results: Results) -> list[Table]:
     """The verdicts on all datasets, then the evidence on each."""
     columns: list[tuple[str, str]] = []
-    cells, details = [], []
+    cells, details, tallies = [], [], []
     for runs in results.by_dataset():
         dataset, evidence = runs.spec.dataset, _Evidence(runs)
         families = [judge(comparisons(evidence)) for comparisons in _CLAIMS.values()]
         decided = [decide(findings) for findings in families]
+        counts = Counter(verdict for verdict, _ in decided)
+        tally = ", ".join(
+            f"{verdict} {counts[verdict]}" for verdict in _VERDICTS if counts[verdict]
+        )
+        tallies += [f"On {dataset.title}: {tally}."] * numbers.is_comparable(runs)
         columns += [(dataset.label, ""), (dataset.label, "effect")]
         cells.append([[verdict, str(finding or "")] for verdict, finding in decided])
         rows = [
@@ -173,6 +179,7 @@ def claims(results: Results) -> list[Table]:
     rows = [[text for pair in pairs for text in pair] for pairs in zip(*cells, strict=True)]
     overview = _table("The paper's claims", columns, rows)
     overview.stem, overview.notes = results.stem(results.suffix), [*_NOTES, *results.caveats()]
+    overview.gist = " ".join(tallies)
     return [overview, *details]
 
 

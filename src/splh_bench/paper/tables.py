@@ -2,17 +2,18 @@
 
 from splh_bench.paper import numbers
 from splh_bench.report.results import Results, final, training_time
-from splh_bench.report.score_tables import USUAL_SCORES, dataset_table, score_table
+from splh_bench.report.score_tables import USUAL_SCORES, dataset_table, leaders, score_table
 from splh_bench.report.table import Cell, Table, mean_cell, number
 
 
 def scores(results: Results) -> list[Table]:
     """Tables IV, V and VI, each with its comparison."""
-    return [
-        table
-        for runs in results.by_dataset()
-        for table in (score_table(runs, numbers.FOOTNOTES), _comparison(runs))
-    ]
+    tables = []
+    for runs in results.by_dataset():
+        table = score_table(runs, numbers.FOOTNOTES)
+        table.gist = leaders(runs, runs.scores("map")[0])
+        tables += [table, _comparison(runs)]
+    return tables
 
 
 def _method_cell(runs: Results) -> Cell:

@@ -12,7 +12,7 @@ from splh_bench.report.curves import (
 )
 from splh_bench.report.figure import Figure
 from splh_bench.report.results import Results, final
-from splh_bench.report.score_tables import dataset_table
+from splh_bench.report.score_tables import dataset_table, leaders
 from splh_bench.report.table import BETTER, WORSE, Cell, Table, mean_cell
 
 _MOST_COLUMNS = 6  # of mean ± spread, on a page
@@ -46,7 +46,7 @@ def _main_table(runs: Results, scores: list[str], stem: str) -> Table:
     subject = f"{' and '.join(map(runs.label, scores))}, mean ± standard deviation,"
     table = dataset_table(runs, subject, [("", "Method"), ("", "Tuned"), *heads], rows, stem)
     table.notes.insert(1, test_note(runs))
-    table.has_notes_in_caption = True
+    table.has_notes_in_caption, table.gist = True, leaders(runs, scores[0])
     lower = [not runs.higher_is_better(score) for score in scores for _ in lengths]
     return table.rank_columns([2 + i for i, is_lower in enumerate(lower) if is_lower])
 

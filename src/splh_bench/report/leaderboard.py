@@ -7,7 +7,7 @@ import numpy as np
 from splh_bench.report.curves import labelled_figure, method_lines
 from splh_bench.report.figure import Figure, Panel
 from splh_bench.report.results import Estimate, Results, final, training_time
-from splh_bench.report.score_tables import dataset_table
+from splh_bench.report.score_tables import dataset_table, leaders
 from splh_bench.report.table import Cell, Table, mean_cell, number
 
 _KINDS_OF_CODE = ("rehashed", "frozen", "own")
@@ -50,6 +50,7 @@ def _ranking(runs: Results) -> Table:
         *((f"Training, {'CPU ' * timed.was_busy}s", f"{bits} bits") for bits in timed.by_bits()),
     ]
     table = dataset_table(seen, f"every method by its mean {runs.label(score)}", columns[1:], rows)
+    table.gist = leaders(seen, score)
     n_scores = len(columns) - len(timed.by_bits()) - 1
     table.rank_columns(range(n_scores * runs.higher_is_better(score), len(columns)))
     table.columns, table.rows = columns, [[number(i, "d"), *row] for i, row in enumerate(rows, 1)]

@@ -23,6 +23,10 @@ class Output:
     content: Table | Figure
     paths: list[Path]
 
+    @property
+    def is_shown(self) -> bool:
+        return isinstance(self.content, Table) and not self.content.is_detail
+
     def summary(self) -> str:
         """For the terminal."""
         suffixes = ",".join(path.suffix[1:] for path in self.paths)
@@ -49,6 +53,13 @@ def note(content: Table | Figure) -> None:
         collected[f"{'tables' if isinstance(content, Table) else 'figures'}/{content.stem}"] = (
             content
         )
+
+
+def summary_of(outputs: list[Output]) -> str:
+    """For the terminal. It ends on the first table that is shown in full, which is the main one."""
+    shown = [output for output in outputs if output.is_shown]
+    rest = [output for output in outputs if not output.is_shown]
+    return "\n\n".join(output.summary() for output in [*rest, *shown[1:], *shown[:1]])
 
 
 def print_outputs(outputs: list[Output]) -> None:

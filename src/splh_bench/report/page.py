@@ -28,6 +28,11 @@ class _Section:
     outputs: list[Output]
     command: str = ""
 
+    @property
+    def gists(self) -> list[str]:
+        tables = (output.content for output in self.outputs if isinstance(output.content, Table))
+        return [table.gist for table in tables if table.gist]
+
 
 def write_report(
     heading: str, intro: list[str], drawn: list[tuple[Results, list[Output]]], results_dir: Path

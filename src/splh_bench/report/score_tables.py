@@ -1,6 +1,7 @@
 """The usual tables of scores, for any runs."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 from splh_bench.report.results import Results, final
 from splh_bench.report.table import Cell, Table, mean_cell, number
@@ -49,6 +50,18 @@ def score_table(runs: Results, footnotes: Mapping[str, str] | None = None) -> Ta
         )
     lowest_in = [1 + i for i, (score, _) in enumerate(places) if not runs.higher_is_better(score)]
     return table.rank_columns(lowest_in)
+
+
+def leaders(runs: Results, score: str) -> str:
+    """The three best methods, by their mean over all lengths."""
+    means, sign = {}, -1 if runs.higher_is_better(score) else 1
+    for group in runs.by_method().values():
+        values = [some.estimate(final(score)) for some in group.by_bits().values()]
+        if all(values) and not group.spec.stores_labels:
+            means[group.method_label] = fmean(value.mean for value in values if value)
+    best = sorted(means, key=lambda label: sign * means[label])[:3]
+    listed = ", ".join(f"{label} {means[label]:.3f}" for label in best)
+    return listed and f"Mean {runs.label(score)} on {runs.spec.dataset.title}: {listed}."
 
 
 def _gain(cells: list[Cell]) -> str:

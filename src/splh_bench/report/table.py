@@ -78,6 +78,8 @@ class Table:
     is_detail: bool = False
     """A detail is written to its files, but neither printed nor unfolded in the report."""
     has_notes_in_caption: bool = False
+    gist: str = ""
+    """A sentence for the report's summary."""
 
     def to_frame(self) -> Any:
         """The numbers of its CSV, as a pandas DataFrame."""

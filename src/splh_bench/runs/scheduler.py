@@ -31,21 +31,21 @@ def run_jobs(
     if len(jobs) == 1 and (jobs[0].spec.timed or not elsewhere):
         return [_here(jobs[0], local.n_workers)]
     problems: list[Problem | None] = [None] * len(jobs)
-    for timed in (False, True):
-        # Seed by seed, so that slow and fast runs mix and the remaining time is a fair guess.
-        chosen = [i for i, job in enumerate(jobs) if job.spec.timed == timed]
-        chosen.sort(
-            key=lambda i: (jobs[i].spec.seed, jobs[i].spec.protocol.fold, jobs[i].spec.bits)
-        )
-        if not chosen:
-            continue
-        with closing(Processes(1)) as alone:
-            launch = alone if timed else elsewhere or local
+    shown = tqdm(
+        desc="Running", total=len(jobs), unit="run", smoothing=0, disable=None if jobs else True
+    )
+    with shown as bar:
+        for timed in (False, True):
+            chosen = [i for i, job in enumerate(jobs) if job.spec.timed == timed]
+            # Seed by seed, so that slow and fast runs mix and the remaining time is a fair guess.
+            chosen.sort(key=lambda i: ((s := jobs[i].spec).seed, s.protocol.fold, s.bits))
+            if not chosen:
+                continue
+            launch = local.one_at_a_time if timed else elsewhere or local
             with closing(launch([jobs[i] for i in chosen])) as finished:
-                title = "Timing" if timed else "Running"
-                bar = tqdm(finished, title, len(chosen), unit="run", smoothing=0, disable=None)
-                for position, problem in bar:
+                for position, problem in finished:
                     problems[chosen[position]] = problem
+                    bar.update()
     return problems
 
 
@@ -87,6 +87,10 @@ class Processes:
         except BaseException:
             self.close()
             raise
+
+    def one_at_a_time(self, jobs: list[Job]) -> Finished:
+        for place, job in enumerate(jobs):
+            yield from ((place, problem) for _, problem in self([job]))
 
     def _start(self, size: int) -> None:
         self.close()
