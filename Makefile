@@ -1,5 +1,5 @@
 define HELP
-Each target installs what it needs into $(VENV). docs/running.md has the details.
+Each target installs what it needs into $(VENV). docs/reproduce.md has the details.
 
   make demo                    every table and figure on a small dataset
   make reproduce-NAME          table4 … table7, fig3 … fig11, claims, all, beyond

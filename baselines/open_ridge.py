@@ -84,7 +84,7 @@ class OpenRidge(OnlineHasher):
         Z = self._principal(X)
         self.scale_ = self.width * mean_squared_distance(Z, Z)
         self.anchors_ = Z[hardest(Z, y, self.scale_, self.n_anchors)]
-        needs_linear = _MOST_DIRECTIONS < enough and X.shape[1] <= _WIDEST_LINEAR
+        needs_linear = enough > _MOST_DIRECTIONS and X.shape[1] <= _WIDEST_LINEAR
         self.linear_scale_ = needs_linear * self.linear * (2 / mean_squared_distance(X, X)) ** 0.5
         # Two bits for a direction keep more of the coarse structure than one for each.
         top = Z[:, : max(self.n_bits // 2, 1)]

@@ -1,5 +1,6 @@
 """The `splh-bench` command. It imports little, so that Ctrl-C is answered from the start."""
 
+import io
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ _COMMANDS = {"score": "scoring", "extract": "extraction"}
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 1 if a run failed, 2 for bad input, 130 if interrupted."""
     is_typed, arguments = arguments is None, sys.argv[1:] if arguments is None else arguments
+    if is_typed and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no σ or −
     try:
         if is_typed and _load("answers").answer(arguments):
             return 0

@@ -52,6 +52,14 @@ def stamp(path: str | Path) -> str:
     return f"{stat.st_size} {stat.st_mtime_ns}"
 
 
+def relative(path: str | Path, start: str | Path = ".") -> str:
+    """The way from `start`; or the whole path, where Windows has the two on different drives."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return str(Path(path).resolve())
+
+
 def printable(name: str) -> str:
     """A file's name, with any bytes that are not UTF-8 spelled out."""
     return os.fsencode(name).decode("utf-8", "backslashreplace")

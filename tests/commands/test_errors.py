@@ -117,11 +117,11 @@ def test_a_missing_dataset_says_where_to_get_it_and_where_to_put_it(cli, table, 
 def test_multi_hot_labels_are_refused_by_a_method_that_needs_one_class(cli):
     X, y = clusters(300, 16, 5)
     np.savez("tags.npz", X=X, y=np.c_[np.eye(5)[y], y < 2])
-    assert "HCOH needs one class" in cli("dataset=tags.npz method=hcoh", status=2).err
-    ended = cli("experiment=table6 dataset=tags.npz method=hcoh,splh bits=8 seed=0 jobs=1")
-    assert ended.err.index("Left out: HCOH") < ended.err.index("Runs to do")
+    assert "HMOH needs one class" in cli("dataset=tags.npz method=hmoh", status=2).err
+    ended = cli("experiment=table6 dataset=tags.npz method=hmoh,splh bits=8 seed=0 jobs=1")
+    assert ended.err.index("Left out: HMOH") < ended.err.index("Runs to do")
     assert {run["method"] for run in ended.runs} == {"splh"}
 
 
 def test_help_lists_the_choices(cli):
-    assert re.search(r"experiment: all.*method: adapthash.*bits: 32", cli("--help").out, re.DOTALL)
+    assert re.search(r"experiment: abl.*method: adapthash.*bits: 32", cli("--help").out, re.DOTALL)

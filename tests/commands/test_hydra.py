@@ -92,7 +92,7 @@ def test_tab_completion(cli, monkeypatch, line, offered):
 
 def test_glob_takes_every_file_that_is_not_for_extending(cli):
     write({"mine/method/s_mine.yaml": "defaults: [_s]", "mine/method/_s.yaml": "defaults: [lsh]"})
-    runs = cli("--config-dir=mine -m", SMALL, "method=glob([s*,_*],exclude=sketch*)").runs
+    runs = cli("--config-dir=mine -m", SMALL, "method=glob([s*,_*],exclude=[sketch*,sd*])").runs
     assert {run["method"] for run in runs} == {"s_mine", "splh", "splh_fitted", "splh_literal"}
 
 

@@ -23,6 +23,13 @@ def pack(folder="outputs"):
     return subprocess.run([sys.executable, script, folder], capture_output=True, text=True)
 
 
+def holds_all_of(new, old):
+    """Settings that came later are added with their defaults."""
+    if isinstance(old, dict):
+        return all(key in new and holds_all_of(new[key], old[key]) for key in old)
+    return new == old
+
+
 def test_a_record_of_format_1_opens_whole():
     (path,) = record_files(FORMATS / "record_v1")
     old = json.loads(path.read_text())
@@ -30,8 +37,7 @@ def test_a_record_of_format_1_opens_whole():
     assert path.name.endswith(f"{record.key}.json")
     assert new["code"]["method"] == old["code"]
     assert new["spec"]["dataset"]["place_of"] == old["spec"]["dataset"].pop("role")
-    assert new["spec"]["dataset"].items() >= old["spec"].pop("dataset").items()
-    assert new["spec"].items() >= old["spec"].items()
+    assert holds_all_of(new["spec"], old["spec"])
     assert all(new[key] == old[key] for key in ("curve", "checkpoints", "provenance", "created"))
 
 
@@ -39,7 +45,9 @@ def test_a_record_of_format_2_opens_whole():
     (path,) = record_files(FORMATS / "record_v2")
     store.write_record(records.from_line(path.read_bytes()), Path("again"))
     (written,) = record_files("again")
-    assert (written.name, written.read_text()) == (path.name, path.read_text())
+    old, new = (json.loads(file.read_text()) | {"checksum": ""} for file in (path, written))
+    assert written.name.rpartition("-")[0] == path.name.rpartition("-")[0]
+    assert holds_all_of(new, old)
 
 
 @pytest.mark.parametrize("folder", ["record_v1", "record_v2", "pack_v1"])

@@ -85,7 +85,7 @@ def test_a_report_skips_the_parts_that_a_choice_would_undo(cli):
     write(
         {"mine/experiment/two.yaml": "title: T\ndatasets: [digits]\nparts: [unseen, diagnostics]"}
     )
-    ended = cli("--config-dir=mine experiment=two split=validation method=lsh", SMALL)
+    ended = cli("--config-dir=mine experiment=two split=validation method=lsh verbose=true", SMALL)
     assert "Unseen classes sets split itself" in ended.err
     assert not list(Path("outputs/tables").glob("unseen*"))
 

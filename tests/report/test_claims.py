@@ -25,7 +25,8 @@ def outcome(method, bits, seed, score, place="mnist", variant="", odd=None, **pa
     """All of its scores are `score`, but for those in `odd`."""
     dataset = DatasetInfo(place, place, "paper", "0", 9, 9, 3, 3, False, 0, place_of=place)
     protocol = Protocol(1, 4, 2, None, False, "test", 0, "stable", "drop")
-    spec = RunSpec(dataset, protocol, SPLIT, MethodSpec(method, method, "", parameters), bits, seed)
+    built = MethodSpec(method, method, "splh_bench.SPLH", parameters)
+    spec = RunSpec(dataset, protocol, SPLIT, built, bits, seed)
     values = dict.fromkeys(["first", "middle", "map", "precision_h2", "at_k", "speed"], score)
     values = {name: value + seed / 1000 for name, value in (values | (odd or {})).items()}
     last = {**values, "precision_at_k": [values["at_k"]], "train_seconds": 1 - values["speed"]}

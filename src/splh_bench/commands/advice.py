@@ -1,13 +1,12 @@
 """Commands in messages, spelled so that they work where the user is."""
 
-import os
 import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
-from splh_bench.files import printable
+from splh_bench.files import printable, relative
 
 _CHECKOUT = Path(__file__).resolve().parents[3]
 
@@ -29,6 +28,6 @@ def runnable(message: str) -> str:
 
 def _as_make_target(command: re.Match[str]) -> str:
     words = ["make", "extract", f"ARGS={shlex.quote(command[1].replace('$', '$$'))}"]
-    if (venv := os.path.relpath(sys.prefix)) != ".venv" and sys.prefix != sys.base_prefix:
+    if (venv := relative(sys.prefix)) != ".venv" and sys.prefix != sys.base_prefix:
         words.append(f"VENV={shlex.quote(venv)}")
     return " ".join(words)

@@ -3,7 +3,6 @@
 Hydra takes a tenth of a second to compose a job. Here each file is read once, for all jobs.
 """
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import fields, replace
@@ -29,7 +28,7 @@ from splh_bench.commands.schema import (
 from splh_bench.commands.winners import winners_of
 from splh_bench.data.description import KINDS, SIZES, SOURCES, SUFFIXES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.files import printable
+from splh_bench.files import printable, relative
 from splh_bench.runs.command import escaped, words_of
 
 Schema = TypeVar("Schema")
@@ -155,7 +154,7 @@ class Config:
             config.qualifier = ""
         config.label = printable(config.label or config.name)
         chosen = [key for key in under("dataset", choices) if key in keys and key not in SIZES]
-        keys["path"] = config.path and os.path.relpath(config.path)  # records name no home folder
+        keys["path"] = config.path and relative(config.path)  # records name no home folder
         config.words = words_of({"dataset": name} | {f"dataset.{key}": keys[key] for key in chosen})
         return config
 

@@ -1,6 +1,5 @@
 """The datasets of one command, and `splh-bench datasets`."""
 
-import os
 import shlex
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,7 +14,7 @@ from splh_bench.data.download import is_offline
 from splh_bench.data.sources import is_present
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import MissingDataError
-from splh_bench.files import printable, safe_name
+from splh_bench.files import printable, relative, safe_name
 from splh_bench.fingerprint import digest
 from splh_bench.runs.store import RecordStore
 
@@ -84,8 +83,8 @@ class Datasets:
         if not (config.named_after_file and config.path):
             return ""
         path = Path(config.path).resolve()
-        relative = os.path.relpath(path, self._store.results_dir.resolve())
-        return f"{digest(str(path))} {digest(relative)}"
+        way = relative(path, self._store.results_dir.resolve())
+        return f"{digest(str(path))} {digest(way)}"
 
 
 def _namings(config: ChosenDataset) -> list[ChosenDataset]:

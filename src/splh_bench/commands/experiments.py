@@ -105,7 +105,6 @@ def _run_many(workspace: Workspace, experiment: ExperimentConfig, grid: Grid) ->
             )
     else:
         _list_skipped(skipped)
-    print()
     print_outputs([*shown, *pages])
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -19,7 +18,7 @@ from splh_bench.data.images import Images, open_images
 from splh_bench.data.network import Network
 from splh_bench.data.pca import fit_pca
 from splh_bench.errors import InputError
-from splh_bench.files import check_writable, printable, replacing
+from splh_bench.files import check_writable, printable, relative, replacing
 from splh_bench.fingerprint import digest
 
 FORMAT_VERSION = 1
@@ -83,7 +82,7 @@ def extract(
     }
     drift = _drift(images, network)
     place = Path(source).expanduser()
-    origin = printable(os.path.relpath(place, output.parent)) if place.exists() else source
+    origin = printable(relative(place, output.parent)) if place.exists() else source
     parts = output.with_name(f"{output.name}.parts")
     shards = _fill_shards(images, network, batch_size, parts, made_by)
     with replacing(output) as temporary, h5py.File(temporary, "w") as file:

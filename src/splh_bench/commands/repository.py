@@ -1,6 +1,5 @@
 """The YAML files on Hydra's search path: ours, and those in a user's folders."""
 
-import os
 import sys
 import warnings
 from functools import cached_property
@@ -21,6 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 from splh_bench.commands.overrides import parse
 from splh_bench.commands.schema import GROUPS
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.files import relative
 from splh_bench.runs.command import words_of
 
 CONFIG_ERRORS = HydraException, OmegaConfBaseException, yaml.YAMLError
@@ -55,7 +55,7 @@ class Repository:
         with warnings.catch_warnings(action="ignore"):  # a missing folder is refused below
             _, self._files = self._loader._parse_overrides_and_create_caching_repo(primary, of_path)
         given = {"--config-dir": folder, "--config-path": first}
-        self.words = [f"{option}={os.path.relpath(path)}" for option, path in given.items() if path]
+        self.words = [f"{option}={relative(path)}" for option, path in given.items() if path]
         """What puts the same files on the search path."""
         self._sources = self._files.get_sources()
         self._ours = next(source for source in self._sources if source.full_path() == _OURS)

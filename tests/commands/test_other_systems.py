@@ -1,0 +1,25 @@
+"""What differs on Windows, as far as it can be had here."""
+
+import ntpath
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from splh_bench.files import relative
+from tests.helpers import COMMAND
+
+
+def test_a_path_on_another_drive_stays_whole(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", ntpath.relpath)
+        near, far = relative("C:/a/b", "C:/a"), relative("D:/b", "C:/a")
+    assert (near, far) == ("b", str(Path("D:/b").resolve()))
+
+
+@pytest.mark.slow
+def test_output_survives_a_pipe_that_is_not_utf_8():
+    words = "dataset=digits", "method=lsh", "method.label=σ", "curve=false"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u03c3, 32 bits" in subprocess.check_output([*COMMAND, *words], env=environment)
