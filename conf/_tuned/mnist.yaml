@@ -75,3 +75,18 @@ methods:
     trials: 12
     bits: [32]
     validation: {map: 0.352313}
+  mihash:
+    parameters: {eta: 0.3, A: 20.0, exact_gradient: true}
+    trials: 12
+    bits: [32]
+    validation: {map: 0.799654}
+  adapthash:
+    parameters: {eta: 0.2, alpha: 0.9, lam: 0.1}
+    trials: 12
+    bits: [32]
+    validation: {map: 0.339615}
+  open_ridge:
+    parameters: {width: 0.7, ridge: 0.003, alpha: 0.1}
+    trials: 12
+    bits: [32]
+    validation: {map: 0.97564}
