@@ -83,7 +83,13 @@ bench: $(VENV)/.with-bench
 bench-full-size: $(VENV)/.with-bench
 	$(BIN)/python scripts/bench.py memory mat
 
-install: $(VENV)/.with-core
+install: $(VENV)/.with-core $(VENV)/.compiled
+
+# One small run of each method, after which the kernels are compiled for this CPU.
+$(VENV)/.compiled: | $(VENV)/.with-core
+	@echo 'Compiling the kernels, once.' >&2
+	-@$(BIN)/splh-bench experiment=table6 dataset=digits bits=8 seed=0 results_dir=$@.runs > /dev/null 2>&1
+	@rm -rf $@.runs && touch $@
 
 help:
 	@: $(info $(HELP))

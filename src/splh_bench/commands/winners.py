@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from filelock import FileLock
 
-from splh_bench.errors import InputError, unknown_name
+from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.files import safe_name, write_text
 
 FORMAT_VERSION = 1
@@ -24,7 +24,7 @@ def winners_of(dataset: str, folders: list[Path], tuning: str) -> dict[str, dict
         raise unknown_name("tuning", str(tuning), places)
     found = [path for place in places[tuning] if (path := _file(place, dataset)).exists()]
     if tuning == "published" and not found:
-        raise InputError(f"tuning=published has no parameters for {dataset}")
+        raise MissingDataError(f"tuning=published has no parameters for {dataset}")
     return _read(found[0]) if found else {}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -108,17 +109,27 @@ def _rounded(values: Any) -> Any:
     return json.loads(json.dumps(values), parse_float=lambda text: round(float(text), 6))
 
 
+@cache
+def _warm_up_scores(locks: Path, has_top_k: bool) -> None:
+    with FileLock(locks / safe_name(f"{platform.node()}-metrics")):
+        codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
+        for options in ({}, {"ties": "average"}, *[{"top_k": 1}] * has_top_k):
+            evaluate(codes[:1], codes, labels[:1], labels, threads=1, **options)
+
+
 def _warm_up(job: Job) -> None:
     """Compile or load the kernels before any timer starts; one worker compiles for all."""
     method = job.spec.method
-    if repr(method) in _warmed_up:
+    # A switch may choose another kernel, and the size of a number does not.
+    kinds = [
+        bool(value) if isinstance(value, int | float) else value
+        for value in method.parameters.values()
+    ]
+    if (key := repr([method.target, bool(method.anchors), kinds])) in _warmed_up:
         return
     locks = job.data.folder.parents[2] / "locks"
     locks.mkdir(exist_ok=True)
-    with FileLock(locks / safe_name(f"{platform.node()}-metrics")):
-        codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
-        for options in ({}, {"top_k": 1}, {"ties": "average"}):
-            evaluate(codes[:1], codes, labels[:1], labels, threads=1, **options)
+    _warm_up_scores(locks, bool(job.spec.protocol.top_k))
     if hasattr(job.spec.build(), "source_of_codes"):
         return
     # Whether the method diverges is for the real stream to say.
@@ -132,4 +143,4 @@ def _warm_up(job: Job) -> None:
         model.partial_fit(
             unit_rows(features, rows, job.data.array("mean")), labels[rows]
         ).transform(first)
-    _warmed_up.add(repr(method))
+    _warmed_up.add(key)
