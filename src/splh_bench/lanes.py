@@ -14,7 +14,7 @@ it once the tests pass on the new version.
 
 import math
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from llvmlite import ir
@@ -27,6 +27,10 @@ _INDEX = ir.IntType(32)
 
 
 class Lanes(types.Type):
+    if TYPE_CHECKING:
+
+        def __xor__(self, other: Any) -> "Lanes": ...
+
     def __init__(self, dtype: Any, n_bytes: int = BYTES) -> None:
         self.dtype, self.count = dtype, 8 * n_bytes // dtype.bitwidth
         super().__init__(f"Lanes({self.count} {dtype})")

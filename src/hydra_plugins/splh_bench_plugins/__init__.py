@@ -31,10 +31,10 @@ class GridSweeper(Sweeper):
     """
 
     def __init__(self, **settings: Any) -> None:
-        self._basic: Any = basic_sweeper.BasicSweeper(**settings)
-        self._basic.validate_batch_is_legal = lambda _: None  # the launcher checks every job
+        self._basic = basic_sweeper.BasicSweeper(**settings)
+        vars(self._basic)["validate_batch_is_legal"] = lambda _: None  # the launcher checks each
 
-    def setup(self, **context: Any) -> None:  # type: ignore[override]
+    def setup(self, **context: Any) -> None:
         self._basic.setup(**context)
 
     def sweep(self, arguments: list[str]) -> Any:

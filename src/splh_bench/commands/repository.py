@@ -127,19 +127,22 @@ class Repository:
             if name not in self.names(group):
                 raise unknown_name(group, str(name), self.names(group))
             try:
-                if self.is_preset(group, name):
-                    parts = self._parts(self.primary, [f"{group}={name}"]).defaults
-                    parts = [
-                        part for part in parts if str(part.config_path).startswith(f"{group}/")
-                    ]
-                else:
-                    parts = self._parts(f"{group}/{name}", [], with_hydra=False).defaults
-                self._keys[group, name] = self._with_users_values(
-                    group, name, self._merged(parts).get(group) or {}
-                )
+                keys = self._with_users_values(group, name, self._composed(group, name))
+                self._keys[group, name] = keys
             except CONFIG_ERRORS as error:
                 raise InputError(f"{group}/{name}.yaml: {in_one_line(error)}") from error
         return dict(self._keys[group, name])
+
+    def _composed(self, group: str, name: str) -> dict[str, Any]:
+        found: Any = self._files.load_config(f"{group}/{name}.yaml")
+        if self.is_preset(group, name):
+            parts = self._parts(self.primary, [f"{group}={name}"]).defaults
+            parts = [part for part in parts if str(part.config_path).startswith(f"{group}/")]
+        elif found.defaults_list or not OmegaConf.is_dict(found.config):
+            parts = self._parts(f"{group}/{name}", [], with_hydra=False).defaults
+        else:  # most files extend none, and composing takes three times as long as reading
+            return _plain(found.config)
+        return self._merged(parts).get(group) or {}
 
     def _with_users_values(self, group: str, name: str, keys: dict[str, Any]) -> dict[str, Any]:
         """A user's file with the name of a built-in method is laid over ours."""

@@ -86,9 +86,9 @@ def _scan(
             break
         distances, start = _distances(rows, tile, query), tile * _TILE
         real = ~np.uint64(0) >> np.uint64(max(start + _TILE - n_items, 0))
-        for distance in range(limit, reach):
-            equal = below(distances, distance + 1) ^ below(distances, distance)
-            counts[distance] += np.int64(count_bits(equal & real))
+        for tied_at in range(limit, reach):
+            equal = below(distances, tied_at + 1) ^ below(distances, tied_at)
+            counts[tied_at] += np.int64(count_bits(equal & real))
         hits = below(distances, limit) & real
         store(scratch, 0, 0, distances)
         while hits:

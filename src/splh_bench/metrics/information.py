@@ -47,7 +47,7 @@ class Distances:
 
 
 @inlined
-def _distance(packed: np.ndarray, i: int, j: int) -> np.uint64:
+def _distance(packed: np.ndarray, i: int, j: int | np.uint32) -> np.uint64:
     distance = count_bits(np.uint64(packed[i, 0] ^ packed[j, 0]))
     for word in range(1, packed.shape[1]):
         distance += count_bits(np.uint64(packed[i, word] ^ packed[j, word]))

@@ -208,6 +208,6 @@ def _find_cells(query: np.ndarray, codes: np.ndarray, places: np.ndarray, out: n
 
 @kernel
 def to_counts_before(counts: np.ndarray) -> None:
-    so_far = 0
+    so_far = np.int64(0)
     for i in range(len(counts)):
         counts[i], so_far = so_far, so_far + np.int64(counts[i])

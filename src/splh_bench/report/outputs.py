@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from splh_bench.errors import InputError
@@ -48,11 +49,10 @@ def collecting() -> Iterator[dict[str, Table | Figure]]:
         _collectors.pop()
 
 
-def note(content: Table | Figure) -> None:
-    for collected in _collectors:
-        collected[f"{'tables' if isinstance(content, Table) else 'figures'}/{content.stem}"] = (
-            content
-        )
+def note(*contents: Table | Figure) -> None:
+    for collected, content in product(_collectors, contents):
+        folder = "tables" if isinstance(content, Table) else "figures"
+        collected[f"{folder}/{content.stem}"] = content
 
 
 def summary_of(outputs: list[Output]) -> str:

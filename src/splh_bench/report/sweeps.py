@@ -100,8 +100,7 @@ def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[
     heat_map = None if is_search else _heat_map(results, keys, f"{stem}_plot_heat_map")
     figures = [figure, heat_map] if heat_map else [figure]
     table = replace(_table(results, keys, groups), stem=stem)
-    for content in (table, *figures):
-        note(content)
+    note(table, *figures)
     return [Output(table, [path]), *(Output(one, write_figure(one, folder)) for one in figures)]
 
 

@@ -113,8 +113,9 @@ def _rounded(values: Any) -> Any:
 def _warm_up_scores(locks: Path, has_top_k: bool) -> None:
     with FileLock(locks / safe_name(f"{platform.node()}-metrics")):
         codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
-        for options in ({}, {"ties": "average"}, *[{"top_k": 1}] * has_top_k):
-            evaluate(codes[:1], codes, labels[:1], labels, threads=1, **options)
+        task, top_k = (codes[:1], codes, labels[:1], labels), 1 if has_top_k else None
+        evaluate(*task, threads=1, top_k=top_k)
+        evaluate(*task, threads=1, top_k=top_k, ties="average")
 
 
 def _warm_up(job: Job) -> None:
