@@ -184,3 +184,26 @@ def test_the_experiments_beyond_the_paper(cli, own_file):
     assert panels == {"All queries, 8 bits", "Queries of the first class, 8 bits"}
     assert 1 < float(read_csv("outputs/tables/diagnostics_own_npz.csv")[0]["distinct_codes"]) <= 256
     assert "## Unseen classes" in Path("outputs/report_own_npz.md").read_text()
+
+
+def test_the_leaderboard_ranks_by_the_seen_classes_and_plots_the_unseen(cli):
+    ended = cli("experiment=leaderboard dataset=digits method=lsh,hcoh bits=8 seed=0 jobs=1")
+    first, second = read_csv("outputs/tables/leaderboard_digits.csv")
+    of_hcoh = [run for run in ended.runs if (run["method"], run["timed"]) == ("hcoh", "False")]
+    seen, unseen, frozen = (
+        np.mean([float(run["map"]) for run in of_hcoh if run[key] == value])
+        for key, value in (("split", "test"), ("split", "unseen"), ("database_codes", "frozen"))
+    )
+    assert (first["method"], second["method"]) == ("HCOH", "LSH")
+    assert float(first["unseen_classes_8_bits"]) == pytest.approx(unseen, abs=1e-6)
+    point = read_csv("outputs/figures/leaderboard_digits.csv")[1]
+    assert (float(point["x"]), float(point["mean"])) == pytest.approx((seen, unseen), abs=1e-6)
+    growing = read_csv("outputs/tables/leaderboard_digits_growing.csv")[0]
+    assert float(growing["map_8_bits_frozen"]) == pytest.approx(frozen, abs=1e-6)
+
+
+def test_each_update_policy_gets_its_cost(cli):
+    cli("experiment=updates dataset=digits method=hcoh bits=8 seed=0 jobs=1")
+    costs = {row["policy"]: row for row in read_csv("outputs/tables/updates_digits.csv")}
+    assert float(costs["Never"]["re_encoded_bits"]) == 0
+    assert float(costs["Every 100"]["re_encoded_bits"]) == 15 * 1597 * 8

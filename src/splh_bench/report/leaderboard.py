@@ -14,9 +14,14 @@ _KINDS_OF_CODE = ("rehashed", "frozen", "own")
 
 
 def leaderboard(results: Results) -> list[Table | Figure]:
-    """The variants are seen, unseen and time, and one for each kind of database code."""
+    """The variants are seen, unseen and time, and one for each kind of database code.
+
+    What has not been begun on a dataset is left out.
+    """
     datasets = results.by_dataset()
-    return [*map(_ranking, datasets), _seen_against_unseen(results), *map(_growing, datasets)]
+    growing = [runs.where(lambda o: o.request.variant in _KINDS_OF_CODE) for runs in datasets]
+    tables = [_growing(runs) for runs in growing if runs.records]
+    return [*map(_ranking, datasets), _seen_against_unseen(results), *tables]
 
 
 def _merit(runs: Results, cells: list[Cell]) -> float:
@@ -30,7 +35,11 @@ def _ranking(runs: Results) -> Table:
     score, variants = runs.scores("map")[0], runs.by_variant()
     seen, unseen, timed = (variants[name] for name in ("seen", "unseen", "time"))
     lengths, seconds, rows = list(seen.by_bits()), training_time(timed), []
+    unseen_lengths, timed_lengths = (
+        list(r.by_bits()) if r.records else [] for r in (unseen, timed)
+    )
     for name, group in seen.by_method().items():
+        if_unseen, if_timed = (r.by_method()[name].by_bits() for r in (unseen, timed))
         year = re.search(r"year\s*=\D*(\d{4})", runs.references.get(name, ("", ""))[1])
         rows.append(
             [
@@ -38,26 +47,27 @@ def _ranking(runs: Results) -> Table:
                 Cell(year[1] if year else ""),
                 Cell("supervised" if group.spec.build().supervised else "unsupervised"),
                 *(mean_cell(group.by_bits()[bits], final(score), spread=True) for bits in lengths),
-                *(mean_cell(r, final(score)) for r in unseen.by_method()[name].by_bits().values()),
-                *(mean_cell(r, seconds, ".2f") for r in timed.by_method()[name].by_bits().values()),
+                *(mean_cell(if_unseen[bits], final(score)) for bits in unseen_lengths),
+                *(mean_cell(if_timed[bits], seconds, ".2f") for bits in timed_lengths),
             ]
         )
     rows.sort(key=lambda row: _merit(runs, row[3 : 3 + len(lengths)]))
     columns = [
         *(("", name) for name in ("Rank", "Method", "Year", "Kind")),
         *((runs.label(score), f"{bits} bits") for bits in lengths),
-        *(("Unseen classes", f"{bits} bits") for bits in unseen.by_bits()),
-        *((f"Training, {'CPU ' * timed.was_busy}s", f"{bits} bits") for bits in timed.by_bits()),
+        *(("Unseen classes", f"{bits} bits") for bits in unseen_lengths),
+        *((f"Training, {'CPU ' * timed.was_busy}s", f"{bits} bits") for bits in timed_lengths),
     ]
     table = dataset_table(seen, f"every method by its mean {runs.label(score)}", columns[1:], rows)
     table.gist = leaders(seen, score)
-    n_scores = len(columns) - len(timed.by_bits()) - 1
+    n_scores = len(columns) - len(timed_lengths) - 1
     table.rank_columns(range(n_scores * runs.higher_is_better(score), len(columns)))
     table.columns, table.rows = columns, [[number(i, "d"), *row] for i, row in enumerate(rows, 1)]
     cpus = " and ".join(sorted({record.provenance["cpu"] for record in timed.records}))
+    of_unseen = unseen.protocol_note().partition(";")[0].lower()
     table.notes[1:] = [
-        f"Unseen classes: {unseen.protocol_note().partition(';')[0].lower()}, and over the folds.",
-        f"Times are of one run alone, on one thread ({cpus or 'none yet'}).",
+        *[f"Unseen classes: {of_unseen}, and over the folds."] * bool(unseen_lengths),
+        *[f"Times are of one run alone, on one thread ({cpus})."] * bool(timed_lengths),
         *(note for note in runs.caveats() if "labels" not in note),
     ]
     return table
@@ -78,7 +88,7 @@ def _seen_against_unseen(results: Results) -> Figure:
     shown = results.where(lambda outcome: outcome.request.variant in ("seen", "unseen"))
     for runs in shown.by_dataset():
         for bits, group in runs.by_bits().items():
-            if "unseen" in group.by_variant():
+            if "unseen" in (variants := group.by_variant()) and variants["unseen"].records:
                 title, lines = f"{runs.spec.dataset.title}, {bits} bits", method_lines(group, point)
                 panels.append(
                     Panel(title, f"{label}, seen classes", f"{label}, unseen classes", lines)
@@ -93,7 +103,6 @@ def _seen_against_unseen(results: Results) -> Figure:
 
 def _growing(runs: Results) -> Table:
     """A method whose codes come from labels has a row of its own for them."""
-    runs = runs.where(lambda outcome: outcome.request.variant in _KINDS_OF_CODE)
     score, rows = runs.scores("map")[0], []
     places = [(kind, bits) for bits in runs.by_bits() for kind in _KINDS_OF_CODE]
     possible = runs.where(lambda o: not (o.problem and o.problem.status == "impossible"))
