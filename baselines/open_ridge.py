@@ -1,8 +1,8 @@
 """Streamed kernel ridge regression, with an unsupervised code beneath its votes.
 
-Every part is known: PCA, anchor features, ridge regression from running sums, output codes, and
-ITQ. Where the classes' votes are weak or divided, as for a class that the stream never held, the
-ITQ term decides the bits.
+Every part is known: PCA, anchor features, ridge regression from running sums, output codes,
+within-class whitening and ITQ. Where the classes' votes are weak or divided, as for a class that
+the stream never held, the ITQ term decides the bits.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from splh_bench.hashing.rotation import itq_rotation, principal_directions, rand
 
 _FEWEST_DIRECTIONS, _MOST_DIRECTIONS = 48, 160
 _PILOT_ANCHORS, _PILOT_RIDGE = 300, 0.01
+_WHITENING = 0.4  # of 0.5, which would leave no direction ahead but those between known classes
 _WIDEST_LINEAR = 4096  # features; the sums grow with the square of their number
 
 
@@ -27,6 +28,15 @@ def hardest(Z: np.ndarray, Y: np.ndarray, scale: float, count: int) -> np.ndarra
     features = gaussian_features(Z, Z[:_PILOT_ANCHORS], scale).astype(float)
     errors = features @ fit_ridge(features, Y.astype(float), _PILOT_RIDGE) - Y
     return np.sort(np.argsort(-np.vecdot(errors, errors), kind="stable")[:count])
+
+
+def quieting(Z: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """A map that shrinks the directions in which a class varies, since new ones vary there too."""
+    labels = Y.astype(float)
+    within = Z - labels @ fit_ridge(labels, Z.astype(float), _PILOT_RIDGE)
+    squares, directions = np.linalg.eigh(within.T @ within)
+    floor = 0.01 * squares.mean() or 1
+    return ((directions * (squares / floor + 1) ** -_WHITENING) @ directions.T).astype(Z.dtype)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,7 +51,7 @@ class OpenRidge(OnlineHasher):
     width : the kernel is exp(−‖x − a‖² / (width · mean squared distance)).
     linear : where those directions are too few, up to 4,096 plain features join at this length.
     ridge : the regression's penalty.
-    alpha : the deviation of the ITQ term. A typical sample's vote for its own class is 1.
+    alpha : the deviation of the ITQ term, if classes are fitted perfectly. A typical vote is 1.
     """
 
     warmup: Count = 4000
@@ -50,7 +60,7 @@ class OpenRidge(OnlineHasher):
     width: Positive = 0.7
     linear: NonNegative = 0.15
     ridge: Positive = 0.003
-    alpha: NonNegative = 0.2
+    alpha: NonNegative = 0.5
 
     learns_multi_hot: ClassVar[bool] = True
 
@@ -86,10 +96,11 @@ class OpenRidge(OnlineHasher):
         self.anchors_ = Z[hardest(Z, y, self.scale_, self.n_anchors)]
         needs_linear = enough > _MOST_DIRECTIONS and X.shape[1] <= _WIDEST_LINEAR
         self.linear_scale_ = needs_linear * self.linear * (2 / mean_squared_distance(X, X)) ** 0.5
-        # Two bits for a direction keep more of the coarse structure than one for each.
-        top = Z[:, : max(self.n_bits // 2, 1)]
-        rotation = itq_rotation(top, random_rotation(self.n_bits, self.rng_)[: top.shape[1]])
-        self.itq_ = rotation * (self.alpha / (float((top @ rotation).std()) or 1))
+        A = quieting(Z, y)
+        count = min(max(3 * self.n_bits // 4, 1), len(A))
+        A = A @ principal_directions(Z @ A, count, self.rng_)[0]
+        A = A @ itq_rotation(Z @ A, random_rotation(self.n_bits, self.rng_)[:count])
+        self.itq_ = A / (float((Z @ A).std()) or 1)
 
     def _principal(self, X: np.ndarray) -> np.ndarray:
         return X @ self.directions_ - self.mean_ @ self.directions_
@@ -117,6 +128,7 @@ class OpenRidge(OnlineHasher):
         self.codewords_ = (codewords - codewords.mean(axis=0))[: len(self.counts_)].astype(
             self.dtype_
         )
+        self.itq_ *= self.alpha * float(own_score) ** 2  # doubtful votes can bear less of it
         del self.gram_
 
     def _class_scores(self, X: np.ndarray, Z: np.ndarray) -> np.ndarray:
@@ -126,4 +138,4 @@ class OpenRidge(OnlineHasher):
     def _project(self, X: np.ndarray) -> np.ndarray:
         Z = self._principal(X)
         votes = np.maximum(self._class_scores(X, Z), 0)
-        return votes @ self.codewords_ + Z[:, : len(self.itq_)] @ self.itq_
+        return votes @ self.codewords_ + Z @ self.itq_

@@ -7,9 +7,9 @@ n_anchors: 3000
 width: 0.7
 linear: 0.15
 ridge: 0.003
-alpha: 0.2
+alpha: 0.5
 cite: splhbench
 search:
   width: [0.35, 0.7, 1.4]
   ridge: [0.001, 0.003, 0.01, 0.1]
-  alpha: [0.1, 0.2, 0.4]
+  alpha: [0.12, 0.25, 0.5, 1.0]

@@ -136,7 +136,7 @@ def test_open_ridge_tells_apart_classes_that_get_the_same_votes():
         codes = model.transform(X[new])
         return evaluate(codes, codes, y[new], y[new]).map
 
-    assert on_new_classes(0.2) > on_new_classes(0) + 0.1
+    assert on_new_classes(0.5) > on_new_classes(0) + 0.1
 
 
 def test_the_streamed_classifier_is_the_batch_ridge():
