@@ -86,7 +86,7 @@ methods:
     bits: [32]
     validation: {map: 0.339615}
   open_ridge:
-    parameters: {width: 0.7, ridge: 0.003, alpha: 0.1}
+    parameters: {width: 0.7, ridge: 0.003, alpha: 0.12}
     trials: 12
     bits: [32]
-    validation: {map: 0.97564}
+    validation: {map: 0.978405}

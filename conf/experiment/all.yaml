@@ -13,10 +13,7 @@ intro:
     Retrieval", IEEE TIP 2020.
   - >-
     The paper has no code and leaves much open, so its tables can only be met by choosing a reading.
-    The first, "SPLH", was chosen on MNIST's test scores. It is within 0.025 of Table VI's mAP, but
-    0.04 to 0.07 short of Table IV's, on rebuilt features. "SPLH (fitted)" was chosen on validation
-    splits to meet both. It is within 0.04 of both, but its Precision@H2, by which it was not chosen,
-    is up to 0.15 short of Table IV and up to 0.28 short of Table VI.
-  - >-
-    On MNIST, HMOH, by the same first author, has a higher mAP than either reading at every length:
-    0.833 against 0.775 and 0.773 at 32 bits.
+    "SPLH", chosen on MNIST's test scores, is within 0.025 of Table VI's mAP, but up to 0.07 short of
+    Table IV's, on rebuilt features. "SPLH (fitted)", chosen on validation splits by mAP, is within
+    0.04 of both, but its Precision@H2 is up to 0.28 short. On MNIST, HMOH, by the same first author,
+    has a higher mAP than it at every length: 0.833 against 0.773 at 32 bits.

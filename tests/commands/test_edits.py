@@ -136,7 +136,7 @@ def test_relock_keeps_records_only_where_reruns_agree(monkeypatch):
     for path in record_files("results"):
         record = records.from_line(path.read_bytes())
         record.checkpoints[-1]["map"] += 0.01
-        record.provenance["machine"] = "another"
+        record.provenance["cpu"] = "another"
         path.write_text(records.to_line(record))
     ended = clone.run("scripts/relock.py")
     assert "2 of 4 records are valid" in ended.stdout

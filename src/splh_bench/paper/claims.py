@@ -24,6 +24,7 @@ from splh_bench.report.verdicts import Comparison, Finding, decide, difference, 
 
 _LEVEL, _MUCH = 0.03, 0.10
 _VERDICTS = verdicts.HOLDS, verdicts.FAILS, verdicts.TOO_CLOSE, verdicts.NOT_RUN
+_PLURALS = {verdicts.HOLDS: "hold", verdicts.FAILS: "do not hold"}
 _SYMBOLS = {"sigma": "σ", "lambda1": "λ1", "lambda2": "λ2"}
 
 
@@ -159,7 +160,7 @@ def claims(results: Results) -> list[Table]:
         decided = [decide(findings) for findings in families]
         counts = Counter(verdict for verdict, _ in decided)
         tally = ", ".join(
-            f"{verdict} {counts[verdict]}" for verdict in _VERDICTS if counts[verdict]
+            f"{counts[verdict]} {_PLURALS.get(verdict, verdict)}" for verdict in _VERDICTS if counts[verdict]
         )
         tallies += [f"On {dataset.title}: {tally}."] * numbers.is_comparable(runs)
         columns += [(dataset.label, ""), (dataset.label, "effect")]

@@ -16,7 +16,7 @@ _KINDS_OF_CODE = ("rehashed", "frozen", "own")
 def leaderboard(results: Results) -> list[Table | Figure]:
     """The variants are seen, unseen and time, and one for each kind of database code.
 
-    What has not been begun on a dataset is left out.
+    What has not been run on a dataset is left out.
     """
     datasets = results.by_dataset()
     growing = [runs.where(lambda o: o.request.variant in _KINDS_OF_CODE) for runs in datasets]
@@ -31,13 +31,16 @@ def _merit(runs: Results, cells: list[Cell]) -> float:
     return np.inf if None in values else sign * float(np.mean(values))  # type: ignore[arg-type]
 
 
+def _lengths_if_run(runs: Results) -> list[int]:
+    is_lacking = any(o.problem and o.problem.status == "not run" for o in runs.outcomes)
+    return [] if is_lacking else list(runs.by_bits())
+
+
 def _ranking(runs: Results) -> Table:
     score, variants = runs.scores("map")[0], runs.by_variant()
     seen, unseen, timed = (variants[name] for name in ("seen", "unseen", "time"))
     lengths, seconds, rows = list(seen.by_bits()), training_time(timed), []
-    unseen_lengths, timed_lengths = (
-        list(r.by_bits()) if r.records else [] for r in (unseen, timed)
-    )
+    unseen_lengths, timed_lengths = _lengths_if_run(unseen), _lengths_if_run(timed)
     for name, group in seen.by_method().items():
         if_unseen, if_timed = (r.by_method()[name].by_bits() for r in (unseen, timed))
         year = re.search(r"year\s*=\D*(\d{4})", runs.references.get(name, ("", ""))[1])
