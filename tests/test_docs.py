@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from splh_bench.commands.config import Config
+from tests import quoted
 from tests.helpers import ROOT, clusters, save_mat, through_make
 
 PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -131,6 +132,22 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", quoted.PASSAGES)
+def test_quoted_figures_are_the_published_ones(page):
+    text = " ".join((ROOT / page).read_text("utf-8").split())
+    for passage in quoted.PASSAGES[page]().values():
+        assert (words := " ".join(passage.split())) in text
+        text = text.replace(words, "")
+    if page != "docs/methods.md":  # no other score is quoted, but from the search of readings
+        prose = re.sub("```.*?```", "", text.partition("## Readings of SPLH")[0])
+        assert not re.findall(r"(?<![\d.])0?\.\d\d+", prose)
+
+
+def test_no_published_record_comes_from_a_changed_checkout():
+    for pack in ROOT.glob("results/records/*/*"):
+        assert "-dirty" not in pack.read_text("utf-8"), pack
 
 
 @pytest.mark.slow

@@ -167,7 +167,7 @@ def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):
         (package / "report/style.py").read_text() + "\nX = 1\n"
     )
     assert rerun_after("baselines/lsh.py", "never changes", "stays") == []
-    assert rerun_after("hashing/codewords.py", "_MAX_SWEEPS = 30", "_MAX_SWEEPS = 31") == [
+    assert rerun_after("hashing/codewords.py", "= 30, 8000", "= 31, 8000") == [
         "classifier"
     ]
     assert rerun_after("conf/method/classifier.yaml", "1.0", "2.0") == ["classifier"]

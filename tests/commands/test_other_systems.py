@@ -20,6 +20,6 @@ def test_a_path_on_another_drive_stays_whole(monkeypatch):
 
 @pytest.mark.slow
 def test_output_survives_a_pipe_that_is_not_utf_8():
-    words = "dataset=digits", "method=lsh", "method.label=σ", "curve=false"
+    words = "dataset=digits", "method=lsh", "dataset.label=σ", "curve=false"
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert rb"\u03c3, 32 bits" in subprocess.check_output([*COMMAND, *words], env=environment)
+    assert rb"on \u03c3" in subprocess.check_output([*COMMAND, *words], env=environment)

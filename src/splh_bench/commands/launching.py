@@ -3,6 +3,7 @@
 import math
 from contextlib import chdir
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -41,13 +42,15 @@ class Task:
     """What Hydra calls for each job, in whatever process. It returns the run's score."""
 
     config: Config
+    cwd: Path
+    """Where the command was typed. A launcher may reuse a process that began elsewhere."""
 
     def __call__(self, _: DictConfig) -> float:
         hydra = HydraConfig.get()
         words: Any = OmegaConf.to_container(hydra.overrides.task)
         choices = self.config.choices(words)
         self.config.files.add_folders_to_python_path()
-        with chdir(hydra.runtime.cwd), Workspace(self.config, choices) as workspace:
+        with chdir(self.cwd), Workspace(self.config, choices) as workspace:
             (spec,) = plan_jobs(workspace, [choices])
             request = Request(spec, workspace.scores, bool(workspace.settings.curve))
             for job in workspace.missing([request]):
@@ -74,7 +77,7 @@ class ThroughHydra:
             raise InputError("launcher and hydra/launcher both say where runs go: keep one")
         self._name = f"hydra/launcher={cfg.hydra.runtime.choices['hydra/launcher']}"
         self._launcher = Plugins.instance().instantiate_launcher(
-            context, Task(workspace.config), cfg
+            context, Task(workspace.config, Path.cwd()), cfg
         )
         self._settings = [
             word

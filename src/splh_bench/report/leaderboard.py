@@ -21,7 +21,8 @@ def leaderboard(results: Results) -> list[Table | Figure]:
     datasets = results.by_dataset()
     growing = [runs.where(lambda o: o.request.variant in _KINDS_OF_CODE) for runs in datasets]
     tables = [_growing(runs) for runs in growing if runs.records]
-    return [*map(_ranking, datasets), _seen_against_unseen(results), *tables]
+    figure = _seen_against_unseen(results)
+    return [*map(_ranking, datasets), *[figure] * bool(figure.panels), *tables]
 
 
 def _merit(runs: Results, cells: list[Cell]) -> float:
