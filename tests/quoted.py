@@ -111,7 +111,9 @@ def findings():
         for row in read_csv(ROOT / "results" / "figures" / "by_class_mnist.csv")
         if row["panel"].startswith("All") and row["x"] == "20000"
     }
-    empty = {m: value("diagnostics_mnist", m, "radius_2_empty_balls", bits="128") for m in ("HCOH", SPLH)}
+    empty = {
+        m: value("diagnostics_mnist", m, "radius_2_empty_balls", bits="128") for m in ("HCOH", SPLH)
+    }
     tie_gap = max(
         abs(float(row["map_as_scored"]) - float(row["map_tie_aware"]))
         for row in rows("diagnostics_mnist")
@@ -121,6 +123,9 @@ def findings():
     def growing(method, kind):
         return board(method, f"map_32_bits_{kind}", "leaderboard_mnist_growing")
 
+    def if_frozen(method):
+        return f"from {growing(method, 'rehashed'):.3f} to {growing(method, 'frozen'):.3f}"
+
     def policy(name, column):
         return value("updates_mnist", SPLH, column, policy=name)
 
@@ -129,7 +134,11 @@ def findings():
 
     return {
         "gaps": "\n".join(
-            line(f"`{name}`, {heading}", title, *(short(g, "+.3f") for g in gaps(label, place, score)))
+            line(
+                f"`{name}`, {heading}",
+                title,
+                *(short(g, "+.3f") for g in gaps(label, place, score)),
+            )
             for name, label in (("splh_fitted", SPLH), ("splh", "SPLH"))
             for score, heading in (("map", "mAP"), ("precision_h2", "Precision@H2"))
             for place, title in places.items()
@@ -152,18 +161,16 @@ def findings():
             line(method, short(board(method)), short(tuned(method)))
             for method in (SPLH, "MIHash", "HCOH", "SDOH", "HMOH", "SDOH-HC")
         ),
-        "frozen": f"SPLH goes from {growing(SPLH, 'rehashed'):.3f} to {growing(SPLH, 'frozen'):.3f},"
-        f" MIHash from {growing('MIHash', 'rehashed'):.3f} to {growing('MIHash', 'frozen'):.3f}, and"
-        f" OSelH, which changes its choice of bits, from {growing('OSelH', 'rehashed'):.3f} to"
-        f" {growing('OSelH', 'frozen'):.3f}",
+        "frozen": f"SPLH goes {if_frozen(SPLH)}, MIHash {if_frozen('MIHash')}, and OSelH, which"
+        f" changes its choice of bits, {if_frozen('OSelH')}",
         "own": f"SDOH-HC scores {growing('SDOH-HC (codes from labels)', 'own'):.3f} with its own"
         f" codes, which come from the database's labels, and {growing('SDOH-HC', 'rehashed'):.3f}",
         "updates": f"{policy('Trigger', 'table_updates'):.0f} times for a mean mAP of"
-        f" {policy('Trigger', 'map_over_the_stream'):.3f} over the stream; five evenly spaced updates"
-        f" give {policy('Every 4,000', 'map_over_the_stream'):.3f}",
+        f" {policy('Trigger', 'map_over_the_stream'):.3f} over the stream; five evenly spaced"
+        f" updates give {policy('Every 4,000', 'map_over_the_stream'):.3f}",
         "unseen": f"between {short(min(shifts), '+.3f')} and {short(max(shifts), '+.3f')}",
-        "in_turn": f"SPLH keeps {in_turn[SPLH]:.3f} and BSODH {in_turn['BSODH']:.3f}; `anchor_ridge`,"
-        f" with its running sums, keeps {in_turn['Anchor ridge']:.3f}",
+        "in_turn": f"SPLH keeps {in_turn[SPLH]:.3f} and BSODH {in_turn['BSODH']:.3f};"
+        f" `anchor_ridge`, with its running sums, keeps {in_turn['Anchor ridge']:.3f}",
         "empty": f"{empty['HCOH']:.0%} of HCOH's and {empty[SPLH]:.0%} of SPLH's",
         "ties": f"on MNIST is {tie_gap:.3f}",
     }

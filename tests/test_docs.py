@@ -138,7 +138,8 @@ def test_links(page):
 def test_quoted_figures_are_the_published_ones(page):
     text = " ".join((ROOT / page).read_text("utf-8").split())
     for passage in quoted.PASSAGES[page]().values():
-        assert (words := " ".join(passage.split())) in text
+        words = " ".join(passage.split())
+        assert words in text
         text = text.replace(words, "")
     if page != "docs/methods.md":  # no other score is quoted, but from the search of readings
         prose = re.sub("```.*?```", "", text.partition("## Readings of SPLH")[0])

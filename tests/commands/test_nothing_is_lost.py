@@ -167,9 +167,7 @@ def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):
         (package / "report/style.py").read_text() + "\nX = 1\n"
     )
     assert rerun_after("baselines/lsh.py", "never changes", "stays") == []
-    assert rerun_after("hashing/codewords.py", "= 30, 8000", "= 31, 8000") == [
-        "classifier"
-    ]
+    assert rerun_after("hashing/codewords.py", "= 30, 8000", "= 31, 8000") == ["classifier"]
     assert rerun_after("conf/method/classifier.yaml", "1.0", "2.0") == ["classifier"]
     assert rerun_after("protocol/split.py", "_SPLIT_SEED = 1", "_SPLIT_SEED = 2") == [
         "classifier",

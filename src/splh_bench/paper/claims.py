@@ -160,7 +160,9 @@ def claims(results: Results) -> list[Table]:
         decided = [decide(findings) for findings in families]
         counts = Counter(verdict for verdict, _ in decided)
         tally = ", ".join(
-            f"{counts[verdict]} {_PLURALS.get(verdict, verdict)}" for verdict in _VERDICTS if counts[verdict]
+            f"{counts[verdict]} {_PLURALS.get(verdict, verdict)}"
+            for verdict in _VERDICTS
+            if counts[verdict]
         )
         tallies += [f"On {dataset.title}: {tally}."] * numbers.is_comparable(runs)
         columns += [(dataset.label, ""), (dataset.label, "effect")]
