@@ -28,7 +28,7 @@ PARTS = USUAL | FULL_SIZE | {"experiments": release.all_tables}
 
 parser = argparse.ArgumentParser("bench", description="Time each job beside its baseline.")
 parser.add_argument(
-    "words", nargs="*", help=f"any of {', '.join(PARTS)}; for tables, also seed=… or bits=…"
+    "words", nargs="*", help=f"any of {', '.join(PARTS)}; for tables, also keys, such as seed=0"
 )
 words = parser.parse_args().words
 keys, parts = [w for w in words if "=" in w], [w for w in words if "=" not in w] or list(USUAL)

@@ -52,7 +52,7 @@ def _table(table, dataset, target, keys):
     _compile()
     words = [f"experiment={table}", f"dataset={dataset}", METHODS, *keys]
     for environment in (None, _earlier()):  # converts the data
-        _from_no_records([*words[:2], "method=lsh", "bits=8", "seed=0"], environment)
+        _from_no_records([*words, "method=lsh", "bits=8", "seed=0"], environment)
     (now, scores), (then, expected) = (_from_no_records(words, e) for e in (None, _earlier()))
     assert scores.keys() == expected.keys()
     for run, value in scores.items():
