@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pebble
 import psutil
 import pytest
 
@@ -137,13 +138,25 @@ def test_runs_go_through_submitit(resumes):
     resumes(4)
 
 
-@pytest.mark.parametrize("seconds", [0.3, 0.8, 1.5, 2.5, 4])
+@pytest.mark.parametrize("seconds", [0.3, 1, 2, 4])
 def test_ctrl_c_during_start_up_gets_one_line(seconds):
     process = start(*TABLE, "seed=range(500)")
     wait_until(lambda: "_yaml" in str(psutil.Process(process.pid).memory_maps()))
     time.sleep(seconds - 0.3)
     os.killpg(process.pid, signal.SIGINT)
     assert finish(process, status=130).endswith("the same command resumes.\n")
+
+
+def test_ctrl_c_while_the_workers_start_is_not_lost(cli, monkeypatch):
+    usual = pebble.ProcessPool
+
+    def interrupted(*arguments, **options):
+        os.kill(os.getpid(), signal.SIGINT)
+        return usual(*arguments, **options)
+
+    monkeypatch.setattr(pebble, "ProcessPool", interrupted)
+    assert cli(TABLE, status=130).err.endswith("the same command resumes.\n")
+    assert not record_files()
 
 
 def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):

@@ -4,10 +4,11 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import as_completed
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from multiprocessing import resource_tracker
 from typing import Any
 
 import pebble
@@ -38,7 +39,8 @@ def run_jobs(
         for timed in (False, True):
             chosen = [i for i, job in enumerate(jobs) if job.spec.timed == timed]
             # Seed by seed, so that slow and fast runs mix and the remaining time is a fair guess.
-            chosen.sort(key=lambda i: ((s := jobs[i].spec).seed, s.protocol.fold, s.bits))
+            # Short codes last, so that no worker waits long for the others at the end.
+            chosen.sort(key=lambda i: ((s := jobs[i].spec).seed, s.protocol.fold, -s.bits))
             if not chosen:
                 continue
             launch = local.one_at_a_time if timed else elsewhere or local
@@ -95,19 +97,34 @@ class Processes:
     def _start(self, size: int) -> None:
         self.close()
         context: Any = multiprocessing.get_context("spawn")
-        # Workers inherit this, so that Ctrl-C prints no traceback from one that is still loading.
-        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _interrupt_put_off():
             self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
             self._size = size if self._pool.active else 0  # asking starts the workers
-        finally:
-            signal.signal(signal.SIGINT, usual)
 
     def close(self) -> None:
         if self._pool:
             self._pool.stop()
             self._pool.join()
         self._pool, self._size = None, 0
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Workers inherit the mask, so Ctrl-C prints no traceback from one that is still loading."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # its start would lift the mask
+    caught: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if caught:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _batches(jobs: list[Job], n_workers: int) -> list[list[int]]:
