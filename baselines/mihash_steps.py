@@ -17,9 +17,9 @@ from splh_bench.lanes import (
     clip,
     lane_count,
     load,
-    load_four,
     store,
     total,
+    zeros_for,
 )
 
 _BLOCK = 32  # items whose relaxed codes wait for their bins
@@ -44,7 +44,7 @@ def _sum_by_bin(
     near: np.ndarray,
     step_and_code: np.ndarray,
     k: int,
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    scratch: tuple[np.ndarray, np.ndarray],
     mass: np.ndarray,
     sums: np.ndarray,
 ) -> None:
@@ -53,35 +53,30 @@ def _sum_by_bin(
     `mass` and `sums` have a row for each bin of the far items, then for each of the near ones.
     `mass` counts a bin's items, and what they give to its upper centre.
     """
-    (relaxed, products, rows), width, bins = scratch, lane_count(stored), len(sums) // 2
+    (relaxed, products), width, bins = scratch, lane_count(stored), len(sums) // 2
     n_parts, n_halvings = stored.shape[1] // width, 1 if width == 16 else 3  # float32 needs fewer
     to_position = products.dtype.type(0.5 * bins / k)
     for first in range(0, len(near), _BLOCK):
         n = min(_BLOCK, len(near) - first)
-        for i in range(first, first + n):
-            overlap = overlaps[np.uint64(i)]
+        for i in range(n):
+            overlap, product = overlaps[np.uint64(first + i)], zeros_for(stored)
             for part in range(n_parts):
                 j = part * width
-                store(stored, i, j, load(step_and_code, 0, j) * overlap + load(stored, i, j))
-        for four in range((n * n_parts + 3) // 4):  # across the rows' ends
-            j = 4 * width * four
-            store(relaxed, 0, j, _tanh(load_four(stored, first, j), n_halvings))
-        for i in range(n):
-            product = load(relaxed, i, 0) * load(step_and_code, 1, 0)
-            for part in range(1, n_parts):
-                product = product + load(relaxed, i, part * width) * load(
-                    step_and_code, 1, part * width
-                )
+                scores = load(step_and_code, 0, j) * overlap + load(stored, first + i, j)
+                store(stored, first + i, j, scores)
+                t = _tanh(scores, n_halvings)
+                store(relaxed, i, j, t)
+                product = product + t * load(step_and_code, 1, j)
             products[i] = total(product)
         for i in range(n):
             position = (products.dtype.type(k) - products[i]) * to_position
             centre = min(int(position), bins - 1) if position > 0 else 0
-            row = rows[i] = np.uint64(near[np.uint64(first + i)] * bins + centre)
+            row = np.uint64(near[np.uint64(first + i)] * bins + centre)
             mass[row, 0] += 1
             mass[row, 1] += position - centre
-        for j in range(0, n_parts * width, width):
-            for i in range(n):
-                store(sums, rows[i], j, load(sums, rows[i], j) + load(relaxed, i, j))
+            for part in range(n_parts):
+                j = part * width
+                store(sums, row, j, load(sums, row, j) + load(relaxed, i, j))
 
 
 @kernel
@@ -130,7 +125,7 @@ def ascend(
     (n, k), (step_and_code, relaxed, sums) = scores.shape, scratch
     steps, near = np.zeros_like(scores), np.empty(len(stored), dtype=np.bool_)
     mass = np.empty((len(sums), 2))
-    block = relaxed, np.empty(_BLOCK, dtype=scores.dtype), np.empty(_BLOCK, dtype=np.uint64)
+    block = relaxed, np.empty(_BLOCK, dtype=scores.dtype)
     gradient, last_step, code = np.empty(k), step_and_code[0], step_and_code[1]
     last_step[:] = 0
     for i in range(n):
@@ -177,9 +172,9 @@ def _mark_near(labels: np.ndarray, by_class: np.ndarray, near: np.ndarray) -> No
 
 
 def padded(scores: np.ndarray) -> np.ndarray:
-    """The scores, with columns of zeros up to whole lanes, and room for a load past their end."""
+    """The scores, with columns of zeros up to whole lanes."""
     width = BYTES // scores.itemsize
-    wide = aligned_zeros((len(scores) + 3, -(-scores.shape[1] // width) * width), scores.dtype)[:-3]
+    wide = aligned_zeros((len(scores), -(-scores.shape[1] // width) * width), scores.dtype)
     wide[:, : scores.shape[1]] = scores
     return wide
 

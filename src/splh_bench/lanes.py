@@ -66,21 +66,15 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, wanted: Lanes) 
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, wanted.count)(None))
 
 
-def _emit_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address = _address(context, builder, signature.args, values, signature.return_type)
-    return builder.load(address, align=1)
-
-
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """The lanes that start at `matrix[row, column]`. No bound is checked."""
-    return Lanes(matrix.dtype)(matrix, types.intp, types.intp), _emit_load
+    kind = Lanes(matrix.dtype)
 
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args, values, kind), align=1)
 
-@intrinsic
-def load_four(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Four times as many. In a long chain of operations, one's waiting is filled by the others."""
-    return Lanes(matrix.dtype, 4 * BYTES)(matrix, types.intp, types.intp), _emit_load
+    return kind(matrix, types.intp, types.intp), emit
 
 
 @intrinsic
