@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 from splh_bench.hashing.algebra import fit_ridge, solve_ridge, with_rows
-from splh_bench.hashing.anchors import WIDTH_SAMPLES, gaussian_features, mean_squared_distance
+from splh_bench.hashing.anchors import WIDTH_SAMPLES, mean_squared_distance
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.codewords import separated_codewords
 from splh_bench.hashing.parameters import Count, Fraction, NonNegative, Positive
@@ -23,9 +24,22 @@ _WHITENING = 0.4  # of 0.5, which would leave no direction ahead but those betwe
 _WIDEST_LINEAR = 4096  # features; the sums grow with the square of their number
 
 
+def kernel_features(Z: np.ndarray, anchors: np.ndarray, scale: float) -> np.ndarray:
+    """exp(−‖z − a‖² / scale). With few directions, passes cost most: the norms join the product."""
+    rows = np.c_[Z, np.vecdot(Z, Z), np.ones(len(Z), Z.dtype)]
+    columns = np.c_[-2 * anchors, np.ones(len(anchors), Z.dtype), np.vecdot(anchors, anchors)]
+    exponent = rows @ (columns.T / -scale)
+    return np.exp(exponent, out=exponent)
+
+
+def upper_gram(F: np.ndarray) -> np.ndarray:
+    """The half of FᵀF that `solve_ridge` reads. Mirroring it would take a third as long again."""
+    return get_blas_funcs("syrk", [F])(1, F.T, lower=True).T
+
+
 def hardest(Z: np.ndarray, Y: np.ndarray, scale: float, count: int) -> np.ndarray:
     """The rows that a small kernel regression fits worst. They lie where classes meet."""
-    features = gaussian_features(Z, Z[:_PILOT_ANCHORS], scale).astype(float)
+    features = kernel_features(Z, Z[:_PILOT_ANCHORS], scale).astype(float)
     errors = features @ fit_ridge(features, Y.astype(float), _PILOT_RIDGE) - Y
     return np.sort(np.argsort(-np.vecdot(errors, errors), kind="stable")[:count])
 
@@ -73,14 +87,15 @@ class OpenRidge(OnlineHasher):
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         if not self.n_learned_:
             self._warm_up(X, y)
-        F = np.hstack(self._features(X, self._principal(X)))
+        parts = self._features(X, self._principal(X))
+        F = np.hstack(parts) if self.linear_scale_ else parts[0]
         if not self.n_learned_:
             # Sums around the first chunk's mean lose fewer digits than sums around zero.
             self.origin_, size = F.mean(axis=0), F.shape[1]
             self.gram_, self.sums_ = np.zeros((size, size)), np.zeros(size)
             self.class_sums_, self.counts_ = np.zeros((0, size)), np.zeros(0)
         F -= self.origin_
-        self.gram_ += F.T @ F
+        self.gram_ += upper_gram(F)
         self.sums_ += F.sum(axis=0, dtype=float)
         self.class_sums_ = with_rows(self.class_sums_, y.shape[1]) + y.T.astype(F.dtype) @ F
         self.counts_ = with_rows(self.counts_, y.shape[1]) + y.sum(axis=0)
@@ -106,7 +121,7 @@ class OpenRidge(OnlineHasher):
         return X @ self.directions_ - self.mean_ @ self.directions_
 
     def _features(self, X: np.ndarray, Z: np.ndarray) -> list[np.ndarray]:
-        kernel = gaussian_features(Z, self.anchors_, self.scale_)
+        kernel = kernel_features(Z, self.anchors_, self.scale_)
         return [kernel, (X - self.mean_) * self.linear_scale_] if self.linear_scale_ else [kernel]
 
     def _finish(self) -> None:

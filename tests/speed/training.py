@@ -49,7 +49,8 @@ def open_ridge():
     """Training, and encoding all of MNIST, at 32 bits: open_ridge, anchor_ridge, speed-up"""
 
     def seconds(method):
-        return fastest(lambda: mnist_task(method(32, random_state=0).fit(*mnist()[0]).transform))[0]
+        model = method(32, random_state=0)
+        return fastest(lambda: mnist_task(model.fit(*mnist()[0]).transform), at_least=3)[0]
 
     show("open_ridge", seconds(OpenRidge), seconds(AnchorRidge), at_least=3)
 
