@@ -95,7 +95,7 @@ help:
 	@: $(info $(HELP))
 
 $(VENV)/.with-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary=numpy,scipy,h5py \
 		--constraint constraints.txt --editable '.$(if $(filter-out core,$*),[$*])'
 	@touch $@ $(VENV)/.with-core
 
