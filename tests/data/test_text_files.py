@@ -51,6 +51,10 @@ TEXTS = {
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "numpy's header": "# " + CLEAN,
     "numpy's default": "\n".join(" ".join(f"{v:.18e}" for v in row) for row in np.c_[X, Y]),
+    "a line break in a cell": FRAME.assign(label=np.array(["a\na", "b", "c"])[Y]).to_csv(
+        index=False
+    ),
+    "a title with a quotation mark": 'My 3" features\n' + CLEAN,
     "true minus signs": CLEAN.replace("-", "−"),
 }
 
@@ -117,6 +121,18 @@ def test_a_split_column_names_the_queries():
 def test_a_bad_line_is_named(line, message):
     with pytest.raises(InputError, match=f"^f.csv: {message}"):
         read("\n".join([*LINES[:5], line, *LINES[5:]]))
+
+
+def test_among_decimal_commas_the_odd_cell_is_named():
+    lines = TEXTS["decimal commas"].splitlines()
+    with pytest.raises(InputError, match=r"line 6, column 'b' holds '2\.841,24'"):
+        read("\n".join([*lines[:5], "1;2.841,24;3;4;0", *lines[5:]]))
+
+
+def test_a_line_may_be_of_any_length():
+    wide = np.tile(X[:6], 100)
+    np.savetxt("f.csv", np.c_[wide, Y[:6]], delimiter=",", fmt="%.400f")
+    assert_array_equal(load("f.csv").array("features"), wide.astype(np.float32))
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", LINES[0], "1\n2\n3\n", "\0\1\2\xff" * 50])

@@ -97,7 +97,8 @@ def _are_bit_words(cells: tuple[str, ...]) -> bool:
 
 
 def _split(lines: list[str], delimiter: str) -> list[list[str]]:
-    rows = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines)
+    csv.field_size_limit(2**31 - 1)  # with a wrong delimiter, a whole line is one field
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     return [[cell.strip() for cell in row] for row in rows]
 
 
@@ -163,7 +164,9 @@ def numbers_of(table: pd.DataFrame, words: list[str]) -> np.ndarray:
         table = pd.concat([table.drop(columns=spelled), *parts], axis=1)
     values = table.apply(as_numbers).to_numpy(dtype=float)
     if (wrong := np.argwhere(~np.isfinite(values))).size:
-        row, column = wrong[0]
+        # One odd cell keeps a column of decimal commas as text, and it alone is to blame.
+        odd = (place for place in wrong if not _NUMBER.fullmatch(str(table.iloc[*place])))
+        row, column = next(odd, wrong[0])
         cell, name = table.iloc[row, column], table.columns[column]
         found = "is empty" if pd.isna(cell) else f"holds '{cell}'"
         raise InputError(
