@@ -12,7 +12,7 @@ from scipy.stats import ttest_rel
 from sklearn.datasets import load_digits
 
 import splh_bench
-from tests.helpers import ROOT, TESTS, clusters, read_csv, write
+from tests.helpers import ROOT, TESTS, clusters, read_csv, record_files, write
 
 SMALL = "dataset=digits dataset.stream=500 jobs=1"
 
@@ -50,6 +50,14 @@ def test_the_tutorial_goes_from_a_method_and_a_file_to_a_compiled_page(mine):
             options = ["-interaction=nonstopmode"] * (step == "pdflatex")
             subprocess.run([step, *options, "page"], check=True, capture_output=True)
         assert not re.search(r"Overfull \\hbox|undefined", Path("page.log").read_text("latin-1"))
+
+
+def test_a_focus_that_cannot_run_is_refused_before_any_baseline_does(cli, mine):
+    X, y = clusters(400, 16, 8)
+    np.savez("tagged.npz", features=X, labels=np.c_[np.eye(8)[y], y < 4])
+    error = cli(mine, "experiment=compare dataset=tagged.npz", status=2).err
+    assert "nothing to compare: Nearest mean needs one class a sample" in error
+    assert not record_files()
 
 
 def test_marks_follow_scipys_paired_test_with_holms_correction(cli, mine):

@@ -153,6 +153,7 @@ def test_lines_differ_without_colour():
         assert len(set(looks)) == len(looks)
 
 
+@pytest.mark.slow
 def test_symbols_compile_and_other_scripts_get_a_message(capsys):
     write_all(replace(table(), title="Δ ≥ λ₁ → Ω ≈ é", stem="fine"), Path())
     assert not capsys.readouterr().err

@@ -50,10 +50,14 @@ def _check_choices(grid: Grid) -> None:
 def _complete(workspace: Workspace, parts: list[Part], grid: Grid) -> None:
     requests = [request for part in parts for request in part.requests]
     if not requests:
-        reasons = dict.fromkeys(reason for part in parts for reason in part.missing.values())
+        missing = dict.fromkeys(reason for part in parts for reason in part.missing.values())
         nothing = f"{parts[0].experiment.title} has no runs with these choices"
-        raise MissingDataError("\n".join(reasons) or nothing)
+        raise MissingDataError("\n".join(missing) or nothing)
     check_effect(grid, [request.spec for request in requests])
+    if parts[0].experiment.standalone:
+        reasons = [r.spec.why_not() for r in requests if r.spec.method.name == parts[0].focus]
+        if reasons and all(reasons):
+            raise InputError(f"There is nothing to compare: {reasons[0]}")
     workspace.complete(requests)
 
 
