@@ -147,6 +147,13 @@ def test_nothing_leaves_the_canvas_or_overlaps(n_panels, n_lines, label):
     assert len(drawing.legends[0].get_texts()) == n_lines
 
 
+def test_the_legend_names_only_the_lines_that_are_drawn():
+    drawn = figure(1)
+    drawn.panels[0].lines[0].points = {1: None}
+    shown = [text.get_text() for text in drawn.draw().legends[0].get_texts()]
+    assert shown == [line.label for line in drawn.panels[0].lines[1:]]
+
+
 def test_lines_differ_without_colour():
     for styles in (method_styles([*METHODS, *"abcdefghij"]).values(), map(nth_style, range(36))):
         looks = [(s.marker, s.is_variant, s.arguments()["linestyle"]) for s in [*styles, FOCUS]]

@@ -58,9 +58,9 @@ def labelled_figure(
     footer = [f"Not at hand: {', '.join(runs.missing)}."] if runs.missing else []
     footer += [f"Incomplete: {', '.join(statuses)}."] if statuses else []
     footer += ["Some records are by another version of the code."] * runs.is_outdated
-    footer += ["The notes hold warnings."] * bool(
-        runs.cautions or any(r.spec.dataset.cautions for r in runs.by_dataset())
-    )
+    has_warnings = runs.cautions or any(r.spec.dataset.cautions for r in runs.by_dataset())
+    if has_warnings and not runs.is_standalone:  # whose figures never go without their captions
+        footer.append("The notes hold warnings.")
     footer += [f"With {' '.join(runs.changes)}."] if runs.changes else []
     reasons = dict.fromkeys(
         f"{o.problem.reason}." for o in runs.outcomes if o.problem and o.problem.status != "not run"

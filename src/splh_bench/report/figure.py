@@ -164,11 +164,9 @@ def _add_legend(drawing: Any, figure: Figure) -> float:
     """In as few rows as fit the width. Return its height in inches."""
     from matplotlib.lines import Line2D
 
-    width, lines = (
-        drawing.get_figwidth(),
-        [line for p in figure.panels for line in p.lines if not p.rows_label],
-    )
-    styles = {line.label: line.style for line in lines if line.label}
+    width = drawing.get_figwidth()
+    lines = [line for panel in figure.panels for line in panel.lines if not panel.rows_label]
+    styles = {line.label: line.style for line in lines if line.label and any(line.points.values())}
     if not (styles or figure.heading):
         return 0
     handles = [Line2D([], [], **style.arguments()) for style in styles.values()]
