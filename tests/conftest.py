@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,9 @@ from tests.helpers import clusters, read_csv
 pytest_plugins = ["tests.images"]
 
 _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
+
+# A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

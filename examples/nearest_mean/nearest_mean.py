@@ -21,8 +21,9 @@ class NearestMean(OnlineHasher):
         n_new = len(self.classes_) - len(self.counts_)  # classes may appear at any time
         self.sums_ = np.pad(self.sums_, ((0, n_new), (0, 0)))
         self.counts_ = np.pad(self.counts_, (0, n_new))
-        np.add.at(self.sums_, y, X)
-        np.add.at(self.counts_, y, 1)
+        members = y == np.arange(len(self.counts_))[:, None]
+        self.sums_ += members @ X
+        self.counts_ += members.sum(axis=1)
 
     def _finish(self) -> None:
         means = self.sums_ / (self.counts_ + self.shrinkage)[:, None]

@@ -66,9 +66,7 @@ def is_gone(pid):
 )
 def test_a_stopped_command_resumes(resumes, kill, number, status):
     Path("hang-2").touch()
-    process = start(
-        *TABLE, "jobs=2", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = start(*TABLE, "jobs=2")
     wait_until(lambda: len(list(Path().glob("waiting-*"))) == 2)
     kill(process.pid, number)
     for path in Path().glob("waiting-*"):
