@@ -7,8 +7,7 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
-
-from numpy.testing import assert_allclose
+from statistics import median
 
 from splh_bench.commands.relocking import package_at
 from tests.helpers import ROOT, read_csv
@@ -18,8 +17,6 @@ RELEASE = "8b97201"
 METHODS = (
     "method=okh,sketchhash_released,sketchhash,adapthash,osh_released,osh,mihash,hcoh,bsodh,splh"
 )
-# MIHash amplifies rounding, so its scores part ways as another seed's would.
-_TOLERANCES = {"mihash": 0.05}
 
 
 @cache
@@ -55,8 +52,11 @@ def _table(table, dataset, target, keys):
         _from_no_records([*words, "method=lsh", "bits=8", "seed=0"], environment)
     (now, scores), (then, expected) = (_from_no_records(words, e) for e in (None, _earlier()))
     assert scores.keys() == expected.keys()
-    for run, value in scores.items():
-        assert_allclose(value, expected[run], atol=_TOLERANCES.get(run[0], 1e-5), err_msg=str(run))
+    gaps = {run: abs(value - expected[run]) for run, value in scores.items()}
+    # MIHash amplifies rounding, so its scores part ways as another seed's would.
+    chaotic = [gaps.pop(run) for run in scores if run[0] == "mihash"]
+    assert median(chaotic or [0]) < 0.02, chaotic
+    assert max(gaps.values(), default=0) < 1e-5, gaps
     show(" ".join([table, dataset, *keys]), now, then, at_least=target)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -36,7 +37,8 @@ _EXTRAS = {
 def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
     """What `@hydra.main` does, but with our loader, and with errors left to the caller."""
     command = arguments[0] if arguments[0] in ("tune", "datasets", "export") else ""
-    parser = _parser()
+    with _any_help_text():
+        parser = get_args_parser()
     parser.prog = "splh-bench"
     options = parser.parse_intermixed_args(arguments[bool(command) :])
     _check_options(options)
@@ -54,7 +56,8 @@ def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
         GlobalHydra.instance().initialize(hydra)
         primary = config.files.primary
         if options.shell_completion:
-            hydra.shell_completion(primary, words)
+            with _any_help_text():
+                hydra.shell_completion(primary, words)
             return 0
         options.overrides = words = _checked_words(config, words)
         if options.help:
@@ -74,14 +77,13 @@ def main(arguments: list[str], load_running: Callable[[], ModuleType]) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _any_help_text() -> AbstractContextManager[Any]:
+    """From 3.14 on, argparse refuses a help text that Hydra only makes when it is shown."""
     if sys.version_info < (3, 14):
-        return get_args_parser()
+        return nullcontext()
     from unittest import mock  # slow to import
 
-    # From 3.14 on, argparse refuses a help text that Hydra only makes when it is shown.
-    with mock.patch.object(argparse.ArgumentParser, "_check_help"):
-        return get_args_parser()
+    return mock.patch.object(argparse.ArgumentParser, "_check_help")
 
 
 def _check_options(options: argparse.Namespace) -> None:
