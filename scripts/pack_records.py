@@ -1,13 +1,14 @@
 """Pack a results folder's records into one file for each dataset and method.
 
-Of several records of one run only the newest is kept, or the newest with every checkpoint if it is
-by the same code. A file that cannot be read stops the packing before anything is changed.
+Of several records of one run only the newest is kept, or the newest with every checkpoint if its
+code gives the same results. A file that cannot be read stops the packing before any change.
 """
 
 import sys
 from collections import defaultdict
 from pathlib import Path
 
+from splh_bench.runs.code import outdated_parts
 from splh_bench.runs.records import Record, from_line
 from splh_bench.runs.store import lines_of, pack_of, record_files, results_lock, write_pack
 
@@ -18,7 +19,7 @@ def pack(results_dir: Path) -> None:
         kept: dict[str, tuple[Record, bytes]] = {}
         for record, line in sorted(_read(files), key=lambda pair: pair[0].created):
             older, _ = kept.get(run := record.spec.identity(), (record, line))
-            if record.curve >= older.curve or record.code != older.code:
+            if record.curve >= older.curve or outdated_parts(older.code, record.code):
                 kept[run] = record, line
         packs = defaultdict(list)
         for record, line in kept.values():

@@ -123,6 +123,12 @@ def findings():
     def growing(method, kind):
         return board(method, f"map_32_bits_{kind}", "leaderboard_mnist_growing")
 
+    def growing_on_cifar(method, kind):
+        return board(method, f"map_32_bits_{kind}", "leaderboard_cifar10_vgg16_growing")
+
+    def unseen_on_cifar(method):
+        return board(method, "unseen_classes_32_bits", "leaderboard_cifar10_vgg16")
+
     def if_frozen(method):
         return f"from {growing(method, 'rehashed'):.3f} to {growing(method, 'frozen'):.3f}"
 
@@ -154,6 +160,10 @@ def findings():
         "anchor": f"{board('Anchor ridge'):.3f}, {unseen('Anchor ridge'):.3f} and"
         f" {on_cifar('Anchor ridge'):.3f}",
         "itq": f"offline ITQ has {unseen('ITQ (offline)'):.3f}",
+        "new_images": f"`open_ridge` has {unseen_on_cifar('Open ridge'):.3f}, and SPLH the highest"
+        f" mean, {unseen_on_cifar(SPLH):.3f}",
+        "fresh": f"BSODH rises from {growing_on_cifar('BSODH', 'rehashed'):.3f} to"
+        f" {growing_on_cifar('BSODH', 'frozen'):.3f}",
         "kernel": f"{anchors('Anchor ridge', 'plain_features'):.3f} without anchors; with 1,000,"
         f" it scores {anchors('Anchor ridge', '1000_anchors'):.3f} and SPLH"
         f" {anchors(SPLH, '1000_anchors'):.3f}",

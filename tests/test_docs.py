@@ -153,7 +153,7 @@ def test_no_published_record_comes_from_a_changed_checkout():
 
 @pytest.mark.slow
 def test_everything_published_is_what_todays_code_draws_from_valid_records(cli):
-    cli("experiment=all reuse=results train=false")
+    assert "not run" not in cli("experiment=all reuse=results train=false verbose=true").err
     published = {*Path("results").glob("tables/*"), *Path("results").glob("figures/*.csv")}
     drawn = {*Path("outputs").glob("tables/*"), *Path("outputs").glob("figures/*.csv")}
     assert {path.name for path in drawn} == {path.name for path in published}

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from splh_bench.metrics import task
-from splh_bench.runs import records, store
+from splh_bench.runs import code, records, store
 from tests.helpers import ROOT, TESTS, read_csv, record_files
 
 FORMATS = TESTS / "formats"
@@ -150,6 +150,19 @@ def test_runs_csv_is_what_a_fresh_one_would_be_whatever_happened(cli):
     assert check() == 2
     Path("outputs/runs.csv").write_text("saved;by;a;spreadsheet")
     assert check() == 2
+
+
+def test_packing_keeps_a_curve_by_code_that_the_lock_vouches_for(cli):
+    cli(SWEEP, "curve=true")
+    (path,) = record_files()
+    curve = records.from_line(path.read_bytes())
+    path.unlink()
+    cli(SWEEP)
+    curve.code["method"] = code.equivalents(curve.code["method"])[-1]
+    store.write_record(curve, Path("outputs"))
+    assert len(record_files()) == 2
+    pack()
+    assert "Runs to do: 0" in cli(SWEEP, "curve=true").err
 
 
 def test_a_record_says_what_made_it_and_names_no_folder(cli, own_file):
