@@ -118,11 +118,13 @@ def _npy(opened: Callable[[], Any]) -> Variable:
 
 
 def _mat_v5(path: Path) -> dict[str, Variable]:
-    def read(name: str, content: Any) -> Any:
-        return scipy.io.loadmat(content)[name]
+    """The copies by which variables are listed are not kept, or they would double the memory."""
 
-    def load(name: str, content: Any) -> Any:
-        return _matrix_v5(read(name, content))
+    def read(name: str) -> Any:
+        return scipy.io.loadmat(path, variable_names=[name])[name]
+
+    def load(name: str) -> Any:
+        return _matrix_v5(read(name))
 
     with path.open("rb") as file:
         is_version_4 = scipy.io.matlab.matfile_version(file)[0] == 0
@@ -134,9 +136,9 @@ def _mat_v5(path: Path) -> dict[str, Variable]:
         elif name:
             for field, shape, kind in scipy.io.whosmat(content):
                 if kind == "struct" and shape == (1, 1):
-                    variables |= _fields_v5(field, read(field, content))
+                    variables |= _fields_v5(field, read(field))
                 else:
-                    variables[field] = Variable(shape, partial(load, field, content))
+                    variables[field] = Variable(shape, partial(load, field))
     return variables
 
 
