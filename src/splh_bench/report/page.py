@@ -69,7 +69,7 @@ def write_report(
         "intro": intro,
         "sections": sections,
         "datasets": [runs.spec.dataset.label for runs in whole.by_dataset()],
-        "caveats": whole.caveats(),
+        "caveats": whole.caveats(of_rows=False),
         "absent": [results.title for results, outputs in drawn if not outputs],
     }
     stem = "report" if whole.is_standalone else whole.stem(whole.suffix)

@@ -195,8 +195,8 @@ class Results:
         """A file name. Other datasets or settings never replace the usual outputs."""
         return file_stem(self.name, *parts, *self.changes)
 
-    def caveats(self) -> list[str]:
-        """What a reader of any output of these runs has to know."""
+    def caveats(self, of_rows: bool = True) -> list[str]:
+        """What a reader of any output of these runs has to know. `of_rows` adds which are tuned."""
         notes = [f"Not at hand: {', '.join(self.missing)}."] if self.missing else []
         if self.changes:
             notes.append(f"With {' '.join(self.changes)}.")
@@ -216,7 +216,8 @@ class Results:
             text for runs in kinds.values() for text in runs.spec.marks().values()
         )
         specs = (outcome.request.spec for outcome in self.outcomes)
-        if tuned := {spec.method.label: spec.method.trials for spec in specs if spec.method.trials}:
+        tuned = {spec.method.label: spec.method.trials for spec in specs if spec.method.trials}
+        if tuned and of_rows:
             notes.append(
                 f"Tuned on the validation split, in up to {max(tuned.values())} trials each:"
                 f" {', '.join(tuned)}."
