@@ -21,7 +21,7 @@ def cautions_about(run: Run) -> Iterator[str]:
 
 
 def cautions_about_codes(task: Task) -> Iterator[str]:
-    if len(task.database) > 1 and task.n_distinct_codes() == 1:
+    if len(task.database) > 1 and (task.database == task.database[0]).all():
         yield "All items have one code, so the score only reflects the database's order."
     if task.neighbours is not None:
         return
