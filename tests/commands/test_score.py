@@ -151,3 +151,12 @@ def test_within_and_by_neighbours(cli):
         "score codes.npy --labels none --within --neighbours 10 --features features.npy"
     ).out
     assert numbers(shown)["all", "stable"][0] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("is_one_code", [True, False])
+def test_a_database_with_one_code_gets_a_warning(cli, is_one_code):
+    codes = np.tile(np.arange(40) % 3 == 0, (60, 1))
+    codes[-1, -1] ^= not is_one_code  # in the last item's second word
+    np.savez("codes.npz", codes=codes, labels=np.arange(60) % 3)
+    ended = cli("score codes.npz --queries 6")
+    assert ("All items have one code" in ended.out + ended.err) == is_one_code
