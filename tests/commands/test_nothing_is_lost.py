@@ -136,7 +136,7 @@ def test_runs_go_through_submitit(resumes):
     resumes(4)
 
 
-@pytest.mark.parametrize("seconds", [0.3, 1, 2, 4])
+@pytest.mark.parametrize("seconds", [0.3, 0.8, 1.5, 2.5, 4])
 def test_ctrl_c_during_start_up_gets_one_line(seconds):
     process = start(*TABLE, "seed=range(500)")
     wait_until(lambda: "_yaml" in str(psutil.Process(process.pid).memory_maps()))

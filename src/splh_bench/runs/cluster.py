@@ -21,6 +21,7 @@ from splh_bench.errors import InputError
 from splh_bench.files import write_text
 from splh_bench.fingerprint import digest
 from splh_bench.hashing.parameters import Count, Positive, checked_fields
+from splh_bench.runs.interrupts import interrupt_put_off
 from splh_bench.runs.outcomes import Problem
 from splh_bench.runs.scheduler import Finished
 from splh_bench.runs.worker import Job, carry_out
@@ -113,19 +114,14 @@ class Cluster:
     def _submit(self, executor: Any, jobs: list[tuple[int, Job]]) -> dict[int, str]:
         from submitit.core.utils import FailedJobError
 
-        interruptions: list[object] = []  # held back until the jobs' numbers are known
-        usual = signal.signal(signal.SIGINT, lambda *signalled: interruptions.append(signalled))
         try:
-            array = executor.map_array(_carry_out_on_a_node, [job for _, job in jobs])
-            self._submitted = {task.job_id: task for task in array}
-            for (_, job), task in zip(jobs, array, strict=True):
-                write_text(self._note_of(job), task.job_id)
+            with interrupt_put_off():  # until the jobs' numbers are known
+                array = executor.map_array(_carry_out_on_a_node, [job for _, job in jobs])
+                self._submitted = {task.job_id: task for task in array}
+                for (_, job), task in zip(jobs, array, strict=True):
+                    write_text(self._note_of(job), task.job_id)
         except (FailedJobError, TypeError, ValueError) as error:
             raise InputError(f"The cluster refused the jobs: {str(error).strip()}") from error
-        finally:
-            signal.signal(signal.SIGINT, usual)
-            if interruptions:
-                raise KeyboardInterrupt
         return {i: task.job_id for (i, _), task in zip(jobs, array, strict=True)}
 
     def _wait(self, queued: dict[int, str]) -> Finished:

@@ -14,6 +14,7 @@ from typing import Any
 import pebble
 from tqdm import tqdm
 
+from splh_bench.runs.interrupts import interrupt_put_off
 from splh_bench.runs.outcomes import Problem
 from splh_bench.runs.worker import Job, carry_out
 from splh_bench.sharing import sharing
@@ -97,7 +98,7 @@ class Processes:
     def _start(self, size: int) -> None:
         self.close()
         context: Any = multiprocessing.get_context("spawn")
-        with _interrupt_put_off():
+        with interrupt_put_off(), _interrupt_masked():
             self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
             self._size = size if self._pool.active else 0  # asking starts the workers
 
@@ -109,22 +110,17 @@ class Processes:
 
 
 @contextmanager
-def _interrupt_put_off() -> Iterator[None]:
+def _interrupt_masked() -> Iterator[None]:
     """Workers inherit the mask, so Ctrl-C prints no traceback from one that is still loading."""
     if os.name != "posix":
         yield
         return
     resource_tracker.ensure_running()  # its start would lift the mask
-    caught: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        signal.signal(signal.SIGINT, handler)
-    if caught:
-        signal.raise_signal(signal.SIGINT)
 
 
 def _batches(jobs: list[Job], n_workers: int) -> list[list[int]]:
