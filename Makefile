@@ -4,18 +4,22 @@ Each target installs what it needs into $(VENV). docs/guides/reproduce.md has th
   make demo                    each kind of table and figure, on a small dataset
   make reproduce-NAME          table4 … table7, fig3 … fig11, claims, all, beyond,
                                robustness, cross-modal
+  make data DATASET=NAME       download a dataset, or build it from images
   make extract ARGS="…"        features from images
   make test, test-slow, test-slurm, test-images, lint
   make docs                    the manual as a searchable site, in build/site
   make bench, bench-full-size
   make relock, publish         keep the records in results/ valid, or make them again
 
-demo and reproduce-NAME take any key=value of splh-bench, and $(VARIABLES).
+demo, data and reproduce-NAME take any key=value of splh-bench, and $(VARIABLES).
 endef
 
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# numba's last release for Intel Macs has no wheel for Python 3.14.
+PYTHONS = 3.11 3.12 3.13 $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,3.14)
+PYTHON_VERSION = $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2> /dev/null)
 
 # Values reach the command through the environment, so that no shell reads a path as code.
 VARIABLES := DATASET JOBS RESULTS_DIR CONFIG_DIR REUSE
@@ -34,19 +38,26 @@ MAKEOVERRIDES :=
 
 # make itself would ignore these in silence.
 IGNORED := $(filter METHOD BITS SEED SPLIT SCORE,$(TYPED)) \
-	$(if $(filter demo reproduce-%,$(or $(MAKECMDGOALS),demo)),,$(KEYS))
+	$(if $(filter demo data reproduce-%,$(or $(MAKECMDGOALS),demo)),,$(KEYS))
 $(foreach name,$(IGNORED),$(error $(name) is no variable of make here. See make help))
 
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs extract help install relock publish test test-slow test-slurm test-images lint bench bench-full-size
+.PHONY: data demo docs extract help install relock publish test test-slow test-slurm test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
 
 reproduce-%: install
 	@$(BIN)/splh-bench experiment=$* $(OPTIONS)
+
+# Only a dataset that still has to be built needs PyTorch.
+data: $(VENV)/.with-core
+	@if $(BIN)/splh-bench datasets $(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") \
+		| grep -A1 -x -e "$$DATASET  *missing .*" | grep -q ': built from'; \
+		then $(MAKE) --no-print-directory VENV=$(VENV) $(VENV)/.with-images; fi
+	@$(BIN)/splh-bench data $(OPTIONS)
 
 extract: $(VENV)/.with-images
 	@$(BIN)/splh-bench extract $(ARGS)
@@ -101,10 +112,11 @@ help:
 	@: $(info $(HELP))
 
 $(VENV)/.with-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary=numpy,scipy,h5py \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --only-binary=numpy,scipy,h5py,numba,llvmlite,faiss-cpu \
 		--constraint constraints.txt --editable '.$(if $(filter-out core,$*),[$*])'
 	@touch $@ $(VENV)/.with-core
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11 …")'
-	$(PYTHON) -m venv $(VENV)
+	$(if $(filter $(PYTHONS),$(PYTHON_VERSION)),,$(error splh-bench needs Python 3.11 to $(lastword $(PYTHONS)), \
+		and $(PYTHON) is $(or $(PYTHON_VERSION),not found). Name another, as in make PYTHON=python3.12))
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }

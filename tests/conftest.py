@@ -58,6 +58,7 @@ def real_data(monkeypatch):
         if not (_USERS_DATA / name).exists():
             pytest.skip(f"needs {name} in SPLH_DATA_DIR")
         monkeypatch.setenv("SPLH_DATA_DIR", str(_USERS_DATA))
+        return _USERS_DATA / name
 
     return use
 

@@ -103,7 +103,15 @@ def through_make(*words):
     """The arguments that `make` gives splh-bench."""
     write({"bin/splh-bench": '#!/bin/sh\nprintf "%s\\n" "$@"'})
     Path("bin/splh-bench").chmod(0o755)
-    installed = "-o", "install", "-o", ".venv/.with-images", f"BIN={Path('bin').resolve()}"
+    installed = (
+        "-o",
+        "install",
+        "-o",
+        ".venv/.with-images",
+        "-o",
+        ".venv/.with-core",
+        f"BIN={Path('bin').resolve()}",
+    )
     command = ["make", "-s", "-C", ROOT, *installed, *words]
     return subprocess.check_output(
         command, text=True, env={"PATH": os.environ["PATH"]}

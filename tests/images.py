@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from splh_bench.cli.verbs import extract as extraction
+from splh_bench.data.images import extraction
 
 COLOURS = {"red": (200, 30, 30), "bleu clair": (120, 170, 250), "green": (30, 160, 30)}
 

@@ -1,6 +1,7 @@
 """The package as users install and extend it."""
 
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, read_csv
+from tests.helpers import ROOT, read_csv, write
 
 
 def run(*command, **options):
@@ -93,3 +94,18 @@ def test_a_method_from_outside_joins_tables_and_figures_without_rerunning_the_re
     assert "Runs to do: 0." in cli([f"--config-dir={folder}"], "experiment=table6", choices).err
     assert "Nearest mean & 0." in Path("outputs/tables/table6_digits.tex").read_text()
     assert read_csv("outputs/figures/fig5_digits.csv")[-1]["line"] == "Nearest mean"
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.15"])
+def test_make_refuses_another_python_in_one_line(version):
+    write({"python": f"#!/bin/sh\necho {version}"})
+    Path("python").chmod(0o755)
+    words = f"PYTHON={Path('python').resolve()}", f"VENV={Path('venv').resolve()}"
+    command = ["make", "-s", "-C", ROOT, "install", *words]
+    ended = subprocess.run(
+        command, capture_output=True, text=True, env={"PATH": os.environ["PATH"]}
+    )
+    (line,) = ended.stderr.splitlines()
+    assert "needs Python 3.11 to 3.14" in line
+    assert version in line
+    assert not Path("venv").exists()

@@ -2,8 +2,12 @@ defaults: [_places205_protocol, _self_]
 
 label: CIFAR-100 ResNet-18 (stand-in)
 kind: stand-in
-file: cifar100_resnet18_pca128.h5
 queries_per_class: 10
 stream: 50000
-if_missing: "Make it with:"
-extract: [CIFAR100_FOLDER, FILE, --pca, "128"]
+files: {cifar100_resnet18_pca128.h5: null}
+build:
+  source: cifar100
+  model: resnet18.a1_in1k
+  preprocessing: {crop_pct: 1.0, interpolation: bilinear}  # all 32 pixels, enlarged to 224
+  pca: 128
+cost: a download of 0.2 GB, and about 40 minutes on two cores

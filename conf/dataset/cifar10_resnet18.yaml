@@ -3,6 +3,9 @@ defaults: [_ten_classes, _self_]
 label: CIFAR-10 ResNet-18 (stand-in)
 kind: stand-in
 role: cifar10
-file: cifar10_resnet18.h5
-if_missing: "Make it with:"
-extract: [cifar10, FILE]
+files: {cifar10_resnet18.h5: null}
+build:
+  source: cifar10
+  model: resnet18.a1_in1k
+  preprocessing: {crop_pct: 1.0, interpolation: bilinear}  # all 32 pixels, enlarged to 224
+cost: a download of 0.2 GB, and about 40 minutes on two cores

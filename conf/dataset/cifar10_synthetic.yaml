@@ -3,6 +3,6 @@ defaults: [_ten_classes, _self_]
 label: Synthetic data of CIFAR-10's size
 kind: synthetic
 role: cifar10
-source: synthetic
+generator: splh_bench.data.generators.synthetic
 shape: [60000, 4096]
 n_classes: 10

@@ -3,7 +3,7 @@ defaults: [_ten_classes, _self_]
 label: CIFAR-10 (VGG16 features rebuilt with timm)
 kind: rebuilt
 role: cifar10
-file: cifar10_vgg16.h5
+files: {cifar10_vgg16.h5: null}
 shape: [60000, 4096]
 about:
   any: >-
@@ -14,6 +14,10 @@ about:
     vgg16.tv_in1k after its ReLU, at 224 px (bilinear, no crop), times 16 and rounded to bytes. The
     convolutions ran in 8-bit integers; the cosine to bfloat16 features is 0.999 on average and at
     least 0.96.
-if_missing: >-
-  Or build it from the images. That downloads 0.7 GB, and takes two CPU cores 3 hours with bfloat16, or 6 without:
-extract: [cifar10, FILE, --model, vgg16.tv_in1k, --precision, auto]
+build:
+  source: cifar10
+  model: vgg16.tv_in1k
+  preprocessing: {crop_pct: 1.0, interpolation: bilinear}  # all 32 pixels, enlarged to 224
+  precision: auto
+  scale: 16  # as in the published file, for the methods that take raw features
+cost: a download of 0.7 GB, and 3 to 6 hours on two cores

@@ -1,6 +1,6 @@
 label: Digit halves (demo data)
 kind: demo
-source: digit_halves
+generator: splh_bench.data.generators.digit_halves
 about:
   any: The "image" is the left half of a handwritten digit, and the "text" is its right half.
 queries_per_class: 20

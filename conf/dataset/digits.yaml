@@ -1,6 +1,6 @@
 label: Digits (demo data)
 kind: demo
-source: digits
+generator: splh_bench.data.generators.digits
 queries_per_class: 20
 stream: 1500
 checkpoint_every: 250

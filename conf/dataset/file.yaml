@@ -1,3 +1,2 @@
 # Your own features. The protocol is MNIST's, scaled down for a small file.
-source: file
 path: null

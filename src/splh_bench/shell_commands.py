@@ -15,15 +15,26 @@ def install_command(*packages: str) -> str:
     return shlex.join([_python(), "-m", "pip", "install", *packages])
 
 
-def extract_command(words: list[str]) -> str:
-    """Return `splh-bench extract` with these words. In a checkout, make installs its extra."""
+def data_command(dataset: str) -> str:
+    """Return the command that obtains a dataset. In a checkout, make installs what that needs."""
+    return _make("data", f"DATASET={dataset}") or shlex.join(
+        [*_program(), "data", f"dataset={dataset}"]
+    )
+
+
+def redraw_command(experiment: str) -> str:
+    """Return the command that draws an experiment from the published records."""
+    return _make(f"reproduce-{experiment}", "REUSE=results", "train=false") or shlex.join(
+        [*_program(), f"experiment={experiment}", "reuse=CLONE/results", "train=false"]
+    )
+
+
+def _make(*words: str) -> str:
+    """Return the call of make, or "" outside a checkout."""
     if Path.cwd() != _CHECKOUT or not (_CHECKOUT / "Makefile").exists():
-        return shlex.join([*_program(), "extract", *words])
-    arguments = shlex.join(words).replace("$", "$$")
-    command = f"make extract ARGS={shlex.quote(arguments)}"
-    if (venv := relative(sys.prefix)) != ".venv" and sys.prefix != sys.base_prefix:
-        command += f" VENV={shlex.quote(venv)}"
-    return command
+        return ""
+    is_usual = relative(sys.prefix) == ".venv" or sys.prefix == sys.base_prefix
+    return shlex.join(["make", *words, *([] if is_usual else [f"VENV={relative(sys.prefix)}"])])
 
 
 def _program() -> list[str]:

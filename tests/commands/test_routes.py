@@ -99,22 +99,21 @@ def test_the_download_comes_between(cli, small_cifar, server):  # noqa: F811
     assert_used(cli(TABLE, mirror, "seed=1"), "the authors' features", "table4_cifar10")
 
 
-@pytest.mark.parametrize("folder", ["data", "it's $HOME, (2)"])
-def test_with_no_route_one_make_command_builds_the_features(cli, monkeypatch, folder):
+def test_with_no_route_make_commands_show_our_table_and_build_the_features(cli, monkeypatch):
     Path("Makefile").touch()
     monkeypatch.setattr(shell_commands, "_CHECKOUT", Path.cwd())
-    error = cli(TABLE, [f"data_dir={folder}"], status=2).err
-    (command,) = re.findall(r"make .*", error)
-    assert "hours" in error
-    words = [word for word in shlex.split(command)[1:] if not word.startswith("VENV=")]
-    expected = f"{folder}/cifar10_vgg16.h5", "--model", "vgg16.tv_in1k", "--precision", "auto"
-    assert through_make(*words) == ["extract", "cifar10", *expected]
+    redraw, build = (
+        [word for word in shlex.split(command) if not word.startswith("VENV=")]
+        for command in re.findall(r"  make (.*)", cli(TABLE, status=2).err)
+    )
+    assert through_make(*redraw) == ["experiment=table4", "reuse=results", "train=false"]
+    assert through_make(*build) == ["data", "dataset=cifar10_vgg16"]
 
 
 @pytest.mark.slow
 def test_outside_a_checkout_the_command_runs_without_anything_on_the_path(cli, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
-    command = cli(TABLE, status=2).err.splitlines()[-1]
+    (command,) = re.findall(r".* data dataset=.*", cli(TABLE, status=2).err)
     ended = subprocess.run(command, shell=True, capture_output=True, text=True)
     assert "cifar-10-python.tar.gz is missing, and SPLH_OFFLINE forbids" in ended.stderr
 

@@ -1,6 +1,7 @@
 """Against a real SLURM without accounting: `make test-slurm`."""
 
 import os
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from filelock import FileLock
 
 from splh_bench.runs.launchers.slurm_endings import cause_of
 from tests.commands.processes import finish, start, wait_until
-from tests.helpers import TESTS, read_csv, record_files
+from tests.helpers import COMMAND, TESTS, read_csv, record_files
 
 pytestmark = pytest.mark.slurm
 
@@ -168,3 +169,14 @@ def test_hydras_own_submitit_launcher(name, cli):
     assert len(queue(name, "all")) == len(record_files()) == 2
     assert list(Path("outputs/sweeps").glob("*.pdf"))
     assert "Runs to do: 0" in cli(words).err
+
+
+def test_a_sweep_that_is_started_inside_a_job_does_not_pass_on_its_resources(name):
+    words = "-m dataset=digits method=lsh seed=0,1 launcher=slurm launcher.mem_gb=1"
+    script = shlex.join([*COMMAND, *words.split(), f"launcher.name={name}"])
+    resources = "--mem-per-cpu=1500", "--ntasks=2", "--cpus-per-task=2"
+    sbatch = ["sbatch", "--wait", *resources, "--output=outer.log", f"--wrap={script}"]
+    ended = subprocess.run(sbatch, env=os.environ | {"SBATCH_JOB_NAME": f"{name}-kept"})
+    assert ended.returncode == 0, Path("outer.log").read_text()
+    assert len(record_files()) == 2
+    assert len(queue(f"{name}-kept", "all")) == 3

@@ -3,6 +3,9 @@
 import gzip
 import hashlib
 import importlib
+import itertools
+import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -12,8 +15,8 @@ import numpy as np
 import pytest
 from requests.adapters import HTTPAdapter
 
-from splh_bench.data import mnist, transfer
-from tests.helpers import clusters, save_mat
+from splh_bench.data import transfer
+from tests.helpers import clusters, save_mat, write
 
 QUOTA_PAGE = (
     b"<!DOCTYPE html><html><title>Google Drive - Quota exceeded</title><style>p {}</style>"
@@ -99,17 +102,19 @@ def server(monkeypatch):
         server.shutdown()
 
 
-def serve_mnist(server, monkeypatch):
-    rng = np.random.default_rng(0)
-    for name in mnist.MD5:
-        pixels, labels = (
-            rng.bytes(16 + 200 * 784),
-            bytes(8) + rng.integers(4, size=200, dtype="u1").tobytes(),
-        )
-        content = pixels if "images" in name else labels
-        monkeypatch.setitem(mnist.MD5, name, hashlib.md5(content).hexdigest())
-        server.files[f"{name}.gz"] = gzip.compress(content, compresslevel=0)
-    return f"experiment=table6 dataset.url={server.url} method=lsh bits=8 seed=0"
+def serve_mnist(server, _=None):
+    """Four small files in the place of MNIST's, with their own checksums."""
+    rng, checksums = np.random.default_rng(0), {}
+    for part, kind in itertools.product(("train", "t10k"), ("images-idx3", "labels-idx1")):
+        shape = (200, 28, 28) if "images" in kind else (200,)
+        values = rng.integers(256 if shape[1:] else 4, size=shape, dtype="u1")
+        content = bytes([0, 0, 8, len(shape)]) + np.array(shape, ">u4").tobytes() + values.tobytes()
+        name = f"{part}-{kind}-ubyte.gz"
+        server.files[name] = gzip.compress(content, compresslevel=0)
+        checksums[f"mnist/{name}"] = f"md5-unpacked:{hashlib.md5(content).hexdigest()}"
+    write({"mine/dataset/small.yaml": f"defaults: [mnist, _self_]\nfiles: {json.dumps(checksums)}"})
+    words = f"dataset=small dataset.url={server.url} method=lsh bits=8 seed=0"
+    return f"--config-dir mine experiment=table6 {words}"
 
 
 def serve_places(server, _=None, n_rows=300, names=("pca_feats", "labels"), version="7.3"):
@@ -157,7 +162,7 @@ def test_a_failed_download_gives_the_manual_steps_and_is_tried_again(
     command, server.fault = serve(server, monkeypatch), fault
     message = cli(command, status=2).err
     assert "its download failed" in message
-    assert f"Download {server.url}" in message
+    assert f"download {server.url}" in message
     assert f"save it as {Path('data').resolve()}" in message
     assert "dataset=" in message.splitlines()[-1]
     assert not downloaded()
@@ -324,3 +329,34 @@ def test_the_list_says_what_is_present_and_what_would_be_fetched(cli):
     states = {line.split()[0]: line.split()[1] for line in lines[2:] if line[0] != " "}
     assert states.items() >= {"cifar10": "present", "digits": "present", "mnist": "missing"}.items()
     assert any("Places205_AlexNet" in line and "drive.google.com" in line for line in lines)
+
+
+@pytest.mark.parametrize("name", ["wiki", "uci_digits"])
+def test_the_owners_files_are_downloaded_and_equal_our_copies(cli, server, real_data, name):
+    source = real_data("cross_modal/wikiData.mat").parent
+    server.files = {path.name: path.read_bytes() for path in source.glob("*.mat")}
+    shutil.copy(source / f"{name}.npz", "data")
+    Path("by_hand").mkdir()
+    for path in source.glob("*.mat"):
+        shutil.copy(path, "by_hand")
+    assert "is ready" in cli(f"data dataset={name} dataset.url={server.url} data_dir=none").out
+    assert len(server.requests) == 1
+    shutil.move("cache", "filled")
+    for place in ("data_dir=none cache_dir=filled", "data_dir=data", "data_dir=by_hand"):
+        ended = cli(f"dataset={name} method=codeword_ridge bits=8 curve=false {place}")
+        assert ("4 queries of the file are also" in ended.out) == (name == "uci_digits")
+    assert [run["own_split"] for run in ended.runs] == ["True"]  # all three are one run
+    assert len(server.requests) == 1
+
+
+def test_a_file_under_the_owners_name_must_have_their_checksum(cli):
+    save_mat("data/wikiData.mat", {"I_tr": np.eye(3)}, "5")
+    assert "checksum is not that of the published" in cli("dataset=wiki", status=2).err
+
+
+def test_without_cifar10_one_message_lists_the_ways_on(cli):
+    first, *ways = cli("experiment=table4", status=2).err.split("\n- ")
+    assert first.count("is missing") == 1
+    assert "is missing" not in " ".join(ways)
+    for way, words in zip(ways, ("train=false", "3 to 6 hours", "about 1 GB"), strict=True):
+        assert words in way

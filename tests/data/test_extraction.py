@@ -20,8 +20,9 @@ from scipy.spatial.distance import cosine
 from sklearn.datasets import load_sample_images
 from sklearn.decomposition import PCA
 
-from splh_bench.data import feature_extractor, images
-from splh_bench.data.images import open_images
+from splh_bench.data.images import labelled_images
+from splh_bench.data.images import network as networks
+from splh_bench.data.images.labelled_images import open_images
 from splh_bench.errors import InputError
 from tests.helpers import TESTS, load
 from tests.images import thumbnail
@@ -91,7 +92,7 @@ def test_the_archive_is_opened_only_once_its_checksum_matches(cli, network, monk
             archive.addfile(member, io.BytesIO(content))
     assert "stays unopened" in cli("extract cifar.tar.gz out.h5", status=2).err
     checksum = hashlib.md5(Path("cifar.tar.gz").read_bytes()).hexdigest()
-    monkeypatch.setattr(images, "CIFAR10_MD5", checksum)
+    monkeypatch.setitem(labelled_images.ARCHIVES, "cifar10", ("cifar.tar.gz", f"md5:{checksum}"))
     cli("extract cifar.tar.gz out.h5")
     assert b"".join(stored("labels")) == b"314159"
     planes = [Image.fromarray(plane) for plane in pixels[5].reshape(3, 32, 32)]
@@ -285,7 +286,32 @@ def test_the_fastest_precision_is_found_without_pytorchs_private_functions(monke
     monkeypatch.setitem(sys.modules, "torch", ModuleType("torch"))
     on_the_cpu = SimpleNamespace(_device="cpu")
     for is_native, precision in {True: "bfloat16", False: "float32"}.items():
-        monkeypatch.setattr(
-            feature_extractor, "get_host_cpu_features", {"avx512bf16": is_native}.copy
-        )
-        assert feature_extractor.Network._fastest_precision(on_the_cpu) == precision
+        monkeypatch.setattr(networks, "get_host_cpu_features", {"avx512bf16": is_native}.copy)
+        assert networks.Network._fastest_precision(on_the_cpu) == precision
+
+
+def test_a_dataset_is_built_as_its_file_says_and_the_build_resumes(cli, network, monkeypatch):
+    rng = np.random.default_rng(0)
+    with tarfile.open("data/cifar-100-python.tar.gz", "w:gz") as archive:
+        for name, n in (("train", 30), ("test", 6), ("meta", 0)):
+            pixels = rng.integers(256, size=(n, 3072), dtype=np.uint8)
+            labels = {b"fine_labels": [0, 1, 2] * (n // 3), b"coarse_labels": [0] * n}
+            content = pickle.dumps({b"data": pixels, **labels})
+            member = tarfile.TarInfo(f"cifar-100-python/{name}")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    checksum = hashlib.md5(Path("data/cifar-100-python.tar.gz").read_bytes()).hexdigest()
+    entry = "cifar-100-python.tar.gz", f"md5:{checksum}"
+    monkeypatch.setitem(labelled_images.ARCHIVES, "cifar100", entry)
+    assert "data dataset=cifar100_resnet18" in cli("dataset=cifar100_resnet18", status=2).err
+    command, network.stop_at = "data dataset=cifar100_resnet18 dataset.build.pca=5", 25
+    cli(command, status=130)
+    network.stop_at, network.seen[:] = None, []
+    assert "36 items, 5 features" in cli(command).out
+    assert network.seen == [0, *range(20, 36)]
+    with h5py.File("cache/downloads/cifar100_resnet18_pca128.h5") as file:
+        assert json.loads(file.attrs["preprocessing"]) == {
+            "crop_pct": 1,
+            "interpolation": "bilinear",
+        }
+        assert set(file["labels"]) == {b"0", b"1", b"2"}

@@ -16,7 +16,8 @@ template: |
     experiment  draw a table, a figure or a report
     tune        choose parameters on a validation split
     runs        list the runs of a results folder, or delete some
-    datasets    list the datasets, and what would be downloaded
+    datasets    list the datasets, and how each is obtained
+    data        download a dataset, or build it from images
     inspect     show how a data file will be read
     score       score codes that were made elsewhere
     export      write features and splits, for a method that runs elsewhere

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from splh_bench.config.config_files import ConfigFiles
 from splh_bench.config.job_config import JobConfig, typed
-from splh_bench.data.options import KINDS, READING, SIZES, SOURCES, DatasetConfig
+from splh_bench.data.options import KINDS, READING, SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable, relative
 from splh_bench.override_syntax import words_of
@@ -63,27 +63,29 @@ def _located(path: str, dataset: str, folders: list[Path]) -> str:
 
 def _check_names(config: ChosenDataset, datasets: list[str]) -> None:
     roles = dict.fromkeys(("role", "parameters_of", "place_of", "numbers_of"), datasets)
-    for key, known in {"kind": KINDS, "source": SOURCES, **roles}.items():
+    for key, known in {"kind": KINDS, **roles}.items():
         if (value := getattr(config, key)) not in (*known, None):
             raise unknown_name(f"dataset.{key}", value, known)
 
 
 def _check_effects(config: ChosenDataset) -> None:
-    name, reads_a_file = config.yaml_name, config.path or config.file
-    if config.source == "file" and not reads_a_file:
-        raise InputError("dataset=file needs dataset.path=YOUR_FILE")
-    if config.path and config.source in ("digits", "digit_halves", "synthetic"):
+    name, reads_a_file = config.yaml_name, not config.generator
+    if reads_a_file and not (config.path or config.files):
+        raise InputError(f"dataset={name} needs dataset.path=YOUR_FILE")
+    if config.path and config.generator:
         raise InputError(f"dataset={name} reads no file: use dataset=file with dataset.path")
-    if config.source == "mnist" and config.path and Path(config.path).is_dir():
-        raise InputError("dataset=mnist is MNIST itself: for a folder like it, use dataset=file")
+    if config.path and Path(config.path).is_dir() and any(config.files.values()):
+        raise InputError(
+            f"dataset={name} is {config.label} itself: for a folder like it, use dataset=file"
+        )
+    if config.build and not (config.build.source and len(config.files) == 1):
+        raise InputError(f"dataset/{name}.yaml: build needs a source, and one name under files")
     has_effect = {
-        **dict.fromkeys((*READING, "images"), reads_a_file),
-        "view": reads_a_file or config.source == "digit_halves",
-        "n_classes": config.source == "synthetic",
-        "shape": config.source == "synthetic" or config.kind != "own" or config.url,
-        "url": reads_a_file or config.source == "mnist",
+        **dict.fromkeys({*READING, "images", "url", "files"} - {"view"}, reads_a_file),
+        "n_classes": config.kind == "synthetic",
+        "shape": config.kind != "own" or config.url,
         "numbers_of": config.kind in ("paper", "rebuilt", "own"),
     }
     for key, applies in has_effect.items():
-        if getattr(config, key) != getattr(DatasetConfig, key) and not applies:
+        if getattr(config, key) != getattr(DatasetConfig(), key) and not applies:
             raise InputError(f"dataset.{key} has no effect on dataset={name}")

@@ -13,6 +13,8 @@ from splh_bench.limits import MAX_BITS, MAX_RUNS
 
 GROUPS = ("dataset", "method", "split", "corruption", "score", "launcher", "experiment")
 
+_CHECKED_LATER = ("method.", "split.", "launcher.", "dataset.build.", "hydra")
+
 DELETED: Any = ...
 """The value of a key after `~key`."""
 
@@ -88,7 +90,7 @@ def check_keys(keys: Iterable[str], added: Iterable[str] = ()) -> None:
     for key in keys:
         if key.startswith("score."):
             raise InputError(f"{key}: a score's parameters are set in its YAML file")
-        if key not in known and not key.startswith(("method.", "split.", "launcher.", "hydra")):
+        if key not in known and not key.startswith(_CHECKED_LATER):
             raise unknown_name("key", key, known)
 
 

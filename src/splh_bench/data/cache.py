@@ -27,12 +27,13 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
     No other command removes the arrays until `in_use` is closed.
     """
     files = sources.fetch_files(config, folders)
-    options = [getattr(config, key) for key in ("source", "shape", "kind", *READING)]
+    options = [getattr(config, key) for key in ("generator", "shape", "kind", *READING)]
     origin = digest([[str(path.resolve()) for path in files], options, config.n_classes])
     each = {file.name: file.stat() for path in files for file in files_in(path)}
     stats = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in each.items()]
+    generator = [config.generator.rpartition(".")[0]] if config.generator else []
     home = folders.cache / "datasets" / f"{safe_name(str(config.name))}-{origin}"
-    version = digest([stats, code_digest(__name__)])
+    version = digest([stats, code_digest(__name__, *generator)])
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{home}.lock"):
         for folder in home.glob(f"{version}-*"):

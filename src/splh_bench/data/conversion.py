@@ -29,7 +29,8 @@ def convert(samples: Samples, folder: Path, config: DatasetConfig) -> dict[str, 
     with showing(lambda: preview):
         sides, kept = _sides_without_copies(samples)
         is_users = config.kind == "own" or bool(config.path)
-        facts = _write(samples, sides, kept, folder, is_users, is_last=config.outliers != "drop")
+        is_checked = is_users or config.kind == "public"
+        facts = _write(samples, sides, kept, folder, is_checked, is_last=config.outliers != "drop")
         if not (is_users or config.outliers):
             return facts
         outliers = find_outliers(np.load(folder / "features.npy", mmap_mode="r"))
@@ -42,7 +43,7 @@ def convert(samples: Samples, folder: Path, config: DatasetConfig) -> dict[str, 
         if config.outliers == "drop":
             kept[rows] = False
             samples.notes.append(f"Left out as far from all others: {_places(samples, rows)}.")
-            return _write(samples, sides, kept, folder, is_users, is_last=True)
+            return _write(samples, sides, kept, folder, is_checked, is_last=True)
         raise _refusal(samples, rows, outliers, folder)
 
 
@@ -51,7 +52,7 @@ def _write(
     sides: np.ndarray,
     kept: np.ndarray,
     folder: Path,
-    is_users: bool,
+    is_checked: bool,
     is_last: bool,
 ) -> dict[str, Any]:
     sides, labels = sides[kept], _checked_labels(samples, kept)
@@ -87,7 +88,7 @@ def _write(
         "n_unlabelled": int(n_unlabelled),
         "n_image_features": samples.n_image_features,
         "cautions": "\n".join(
-            cautions_about(features, labels, sides, rounding) if is_users else []
+            cautions_about(features, labels, sides, rounding) if is_checked else []
         ),
         "labels_from": samples.labels_from,
         "notes": notes,

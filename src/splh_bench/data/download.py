@@ -4,16 +4,20 @@ A file arrives in `partial/`, waits in `unchecked/` until it passes its check, a
 `downloads/`. The first two have a folder for each address.
 """
 
+import gzip
+import hashlib
 import logging
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from splh_bench.data.options import Folders
-from splh_bench.errors import MissingDataError
+from splh_bench.data.readers.open_any_format import naming
+from splh_bench.errors import InputError, MissingDataError
 from splh_bench.fingerprint import digest
 
 logger = logging.getLogger(__name__)
@@ -23,28 +27,36 @@ def is_offline() -> bool:
     return os.environ.get("SPLH_OFFLINE", "") not in ("", "0")
 
 
+def checksum_of(path: Path, algorithm: str) -> str:
+    """Return ALGORITHM:DIGEST. An algorithm such as md5-unpacked takes off gzip first."""
+    name = algorithm.removesuffix("-unpacked")
+    opened: Any = gzip.open if name != algorithm and path.suffix == ".gz" else open
+    with naming(path), opened(path, "rb") as file:
+        return f"{algorithm}:{hashlib.file_digest(file, name).hexdigest()}"
+
+
+def check_checksum(checksum: str, path: Path) -> None:
+    if checksum_of(path, checksum.partition(":")[0]) != checksum:
+        raise InputError(
+            f"{path}: its checksum is not that of the published file. Delete it and fetch it again"
+        )
+
+
 def fetch(
-    name: str,
-    url: str | None,
-    folders: Folders,
-    check: Callable[[Path], object],
-    alternatives: str = "",
+    name: str, url: str, folders: Folders, check: Callable[[Path], object], cost: str = ""
 ) -> Path:
-    """The file `name`, downloaded if need be. `check` raises if a download is not that file.
+    """Download the file `name` from `url`, which is its address, or its folder's if it ends in /.
 
-    A download that fails its check is kept, and the next call checks it again instead of
-    downloading it.
+    `check` raises if a download is not that file. The download is then kept, and the next call
+    checks it again instead of downloading it.
     """
-    if found := folders.find(name):
-        return found
+    url = url + Path(name).name if url.endswith("/") else url
 
-    def missing(cause: str, what_is_kept: str = "") -> MissingDataError:
-        steps = f"Download {url} and save it as" if url else "Put it at"
-        lines = f"{name} is missing{cause}.", what_is_kept, f"{steps} {folders.data / name}"
-        return MissingDataError("\n".join(filter(None, [*lines, alternatives])))
+    def missing(cause: str, *ways_on: str) -> MissingDataError:
+        size = f" ({cost})" if cost else ""
+        by_hand = f"Supply the file{size}: download {url} and save it as {folders.data / name}"
+        return MissingDataError(f"{name} is missing{cause}.", *filter(None, ways_on), by_hand)
 
-    if url is None:
-        raise missing("")
     target, partial = folders.downloads / name, folders.cache / "partial" / digest(url)
     unchecked = folders.cache / "unchecked" / digest(url) / target.name
     if is_offline() and not unchecked.is_file():
@@ -63,7 +75,9 @@ def fetch(
             except transfer.TransferError as error:
                 kept = ""
                 if n_bytes := transfer.bytes_received(arriving):
-                    kept = f"The next command resumes from the {n_bytes:,} bytes in {partial}"
+                    kept = (
+                        f"Repeat the command, which resumes from the {n_bytes:,} bytes in {partial}"
+                    )
                 raise missing(f", and its download failed: {_sentence(error)}", kept) from error
             _move(arriving, unchecked)
             shutil.rmtree(partial)
@@ -71,7 +85,7 @@ def fetch(
             check(unchecked)
         except Exception as error:  # the file is worth keeping whatever went wrong, memory too
             reason = _sentence(error).replace(f"{unchecked}: ", "")
-            kept = f"To download it again, delete the copy that is kept at {unchecked}"
+            kept = f"Download it again, after deleting the copy that is kept at {unchecked}"
             raise missing(f", and its download failed its check: {reason}", kept) from error
         _move(unchecked, target)
         shutil.rmtree(unchecked.parent)

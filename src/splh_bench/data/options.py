@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
-
-from splh_bench.shell_commands import extract_command
+from typing import Any, ClassVar
 
 KINDS = ("paper", "rebuilt", "stand-in", "synthetic", "demo", "public", "own")
-SOURCES = ("file", "mnist", "digits", "digit_halves", "synthetic")
 SIZES = ("queries", "queries_per_class", "stream", "checkpoint_every", "freeze_every", "top_k",
          "neighbours")  # fmt: skip
 """The dataset's keys that belong to the protocol, and say nothing about the data."""
@@ -19,6 +16,23 @@ TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".libsvm", ".svm", ".svmlight"
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet")
 VECS_SUFFIXES = (".fvecs", ".bvecs", ".ivecs")
 SUFFIXES = (".npz", ".npy", ".h5", ".hdf5", ".mat", ".safetensors", *VECS_SUFFIXES, *TABLE_SUFFIXES)
+
+
+@dataclass
+class Extraction:
+    """How features are computed from images. Most keys are options of `splh-bench extract`."""
+
+    source: str = ""
+    model: str = "resnet18.a1_in1k"
+    pca: int | None = None
+    device: str | None = None
+    precision: str = "float32"
+    batch_size: int = 64
+    white: float | None = None
+    preprocessing: dict[str, Any] = field(default_factory=dict)
+    """Keys of timm's `create_transform`, which replace the model's own."""
+    scale: float = 1.0
+    """The features are multiplied by this."""
 
 
 @dataclass
@@ -42,17 +56,26 @@ class DatasetConfig:
     place_of: str | None = None
     """The dataset whose tables and figures this one appears in."""
 
-    source: str = "file"
     path: str | None = None
-    """A file anywhere; or `file`, a name inside `data_dir`."""
-    file: str | None = None
+    """A file or folder anywhere. It replaces `files`."""
+    files: dict[str, str | None] = field(default_factory=dict)
+    """The names of its files in `data_dir`, each with a checksum such as sha256:…, or with none."""
+    copy: str | None = None
+    """One other file in `data_dir` that holds the same data."""
+    subfolder: str = ""
+    """A folder inside `data_dir` in which its files are looked for too."""
     url: str | None = None
+    """The address of its file, or of the folder of its files if it ends in /."""
+    build: Extraction | None = None
+    """How its one file is computed from images. `url` then names a mirror of their archive."""
+    cost: str = ""
+    """What downloading or building it takes, for messages."""
+    generator: str | None = None
+    """In place of files: the dotted path of a function from this config to `Samples`."""
     shape: list[int] | None = None
     n_classes: int | None = None
     if_missing: str = ""
-    """What to tell a user who lacks the file."""
-    extract: list[str] = field(default_factory=list)
-    """The words of `splh-bench extract` that make the file. FILE stands for its path."""
+    """What else a user can do who lacks the files."""
 
     features: str | None = None
     image_features: str | None = None
@@ -83,14 +106,6 @@ class DatasetConfig:
     holds: ClassVar[str] = "features"
     """What is sought in a file that has both features and codes."""
 
-    def advice(self, folders: "Folders") -> str:
-        """Return `if_missing`, followed by the command that makes the file, if there is one."""
-        if not self.extract:
-            return self.if_missing
-        place = str(folders.data / str(self.file))
-        words = [place if word == "FILE" else word for word in self.extract]
-        return f"{self.if_missing}\n  {extract_command(words)}"
-
 
 @dataclass(frozen=True)
 class Folders:
@@ -103,9 +118,9 @@ class Folders:
     def downloads(self) -> Path:
         return self.cache / "downloads"
 
-    def find(self, name: str) -> Path | None:
+    def find(self, name: str, subfolder: str = "") -> Path | None:
         """The user's copy of a file, or else a downloaded one."""
-        paths = (folder / name for folder in (self.data, self.downloads))
+        paths = (folder / name for folder in (self.data, self.data / subfolder, self.downloads))
         return next((path for path in paths if path.is_file()), None)
 
 

@@ -1,83 +1,120 @@
 """From a dataset's config to its files and its samples."""
 
+import pkgutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from splh_bench.data import mnist, synthetic
 from splh_bench.data.description import about_row_count, has_expected_shape
-from splh_bench.data.download import fetch
+from splh_bench.data.download import check_checksum, fetch
 from splh_bench.data.options import DatasetConfig, Folders
-from splh_bench.data.readers.open_any_format import open_samples
-from splh_bench.data.readers.two_views import joined
-from splh_bench.data.samples import Samples, check_size
-from splh_bench.errors import InputError, unknown_name
+from splh_bench.data.readers.open_any_format import open_samples, open_together
+from splh_bench.data.samples import Samples
+from splh_bench.errors import InputError, MissingDataError
+from splh_bench.shell_commands import data_command
 
 _IF_PRESENT = " if present"
 """After a variable's name in a dataset's config: a file without it is read as any other is."""
 
 
+def present_files(config: DatasetConfig, folders: Folders) -> list[Path]:
+    """Return the dataset's files on this machine, or none unless all are here."""
+    found = [_find(name, config, folders) for name in config.files]
+    if not all(found) and config.copy:
+        found = [folders.find(config.copy, config.subfolder)]
+    return list(filter(None, found)) if all(found) else []
+
+
 def is_present(config: DatasetConfig, folders: Folders) -> bool:
-    """Whether the dataset can be used without a download."""
-    if config.source == "mnist":
-        return all(mnist.present_files(folders))
-    return config.file is None or folders.find(config.file) is not None
+    """Whether the dataset can be used without downloading or building it."""
+    return bool(config.path or config.generator or present_files(config, folders))
+
+
+def how_it_is_obtained(config: DatasetConfig) -> str:
+    """Return a phrase such as "downloaded from ADDRESS", with what that takes."""
+    way = f"downloaded from {config.url}" if config.url else "supplied by you"
+    if config.build:
+        way = f"built from the images of {config.build.source} with {config.build.model}"
+    return f"{way} ({config.cost})" if config.cost else way
 
 
 def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
-    """The files that the dataset is read from, downloaded where they are missing."""
+    """Return the files that the dataset is read from, downloaded where they are missing."""
     if config.path:
         if not Path(config.path).exists():
             raise InputError(f"{config.path}: there is no such file")
         return [Path(config.path)]
-    if config.source == "mnist":
-        return mnist.fetch_files(config, folders)
-    if config.file is None:
-        return []
+    try:
+        return present_files(config, folders) or [
+            _find(name, config, folders) or _download(name, config, folders)
+            for name in config.files
+        ]
+    except MissingDataError as error:
+        ways_on = filter(None, [*error.ways_on, config.if_missing])
+        raise MissingDataError(error.cause, *ways_on) from error
 
-    def check_shape(path: Path) -> None:  # no checksums are published for the authors' files
-        with _open_file(path, config) as samples:
-            if config.shape and not has_expected_shape(config, *samples.shape):
-                raise InputError(
-                    f"its features have shape {samples.shape}, not {tuple(config.shape)}"
-                )
 
-    return [fetch(config.file, config.url, folders, check_shape, config.advice(folders))]
+def build_file(config: DatasetConfig, folders: Folders) -> None:
+    """Compute the dataset's file from images. No run does this unasked, since it takes long."""
+    from splh_bench.data.images.extraction import extract  # slow to import
+
+    assert config.build
+    (name,) = config.files
+    extract(config.build, folders.downloads / name, folders, config.url)
+
+
+def _find(name: str, config: DatasetConfig, folders: Folders) -> Path | None:
+    """A gzipped file may have been unpacked."""
+    paths = (folders.find(one, config.subfolder) for one in (name, name.removesuffix(".gz")))
+    return next(filter(None, paths), None)
+
+
+def _download(name: str, config: DatasetConfig, folders: Folders) -> Path:
+    def check(path: Path) -> None:
+        if checksum := config.files[name]:
+            check_checksum(checksum, path)
+        elif config.shape:  # no checksums are published for the authors' files
+            with _open_files([path], config) as samples:
+                if not has_expected_shape(config, *samples.shape):
+                    raise InputError(
+                        f"its features have shape {samples.shape}, not {tuple(config.shape)}"
+                    )
+
+    if config.url and not config.build:
+        return fetch(name, config.url, folders, check, config.cost)
+    way_on = f"Put it at {folders.data / name}"
+    if config.build:
+        way_on = f"Have the features {how_it_is_obtained(config)}."
+        way_on += f"\n    {data_command(str(config.name))}"
+    raise MissingDataError(f"{name} is missing.", way_on)
 
 
 @contextmanager
 def open_source(config: DatasetConfig, files: list[Path]) -> Iterator[Samples]:
-    if config.path or config.file:
-        with _open_file(files[0], config) as samples:
-            if note := about_row_count(config, *samples.shape):
-                samples.notes.append(note)
-            yield samples
-    elif config.source == "mnist":
-        yield mnist.read(files)
-    elif config.source == "digits":
-        yield _digits(slice(None))
-    elif config.source == "digit_halves":
-        yield joined(_digits(slice(0, 4)), _digits(slice(4, 8)), config.view)
-    elif config.source == "synthetic" and config.shape and config.n_classes:
-        n_items, n_features = config.shape
-        check_size("dataset.shape", (n_items, n_features))
-        yield synthetic.generate(n_items, n_features, config.n_classes)
-    else:
-        raise unknown_name("dataset.source", config.source, ("mnist", "digits", "synthetic"))
-
-
-def _digits(columns: slice) -> Samples:
-    """Return these columns of pixels of scikit-learn's digits."""
-    from sklearn.datasets import load_digits  # slow to import
-
-    features, labels = load_digits(return_X_y=True)
-    return Samples([features.reshape(-1, 8, 8)[:, :, columns]], labels)
+    """Yield the samples of the files that `fetch_files` gave, or else of the generator."""
+    if config.generator:
+        samples = pkgutil.resolve_name(config.generator)(config)
+        if config.view and not samples.view:
+            raise InputError(f"dataset.view has no effect on dataset={config.name}, which has one")
+        yield samples
+        return
+    for checksum, path in zip(config.files.values(), files, strict=False):
+        if checksum and not (config.path or path.name == config.copy):
+            check_checksum(checksum, path)
+    with _open_files(files, config) as samples:
+        if note := about_row_count(config, *samples.shape):
+            samples.notes.append(note)
+        yield samples
 
 
 @contextmanager
-def _open_file(path: Path, config: DatasetConfig) -> Iterator[Samples]:
+def _open_files(files: list[Path], config: DatasetConfig) -> Iterator[Samples]:
     """The samples under the config's names, or failing that, without its optional names."""
+    open_with = partial(open_samples, files[0])
+    if files[1:]:
+        open_with = partial(open_together, files, place=files[0].parent)
     named, unnamed = replace(config), replace(config)
     for key in ("features", "labels"):
         if (name := getattr(config, key) or "").endswith(_IF_PRESENT):
@@ -85,12 +122,12 @@ def _open_file(path: Path, config: DatasetConfig) -> Iterator[Samples]:
             setattr(unnamed, key, None)
     with ExitStack() as opened:
         try:
-            samples = opened.enter_context(open_samples(path, named))
+            samples = opened.enter_context(open_with(named))
         except InputError as first:
             if named == unnamed:
                 raise
             try:
-                samples = opened.enter_context(open_samples(path, unnamed))
+                samples = opened.enter_context(open_with(unnamed))
             except InputError as second:
                 if str(second) == str(first):
                     raise

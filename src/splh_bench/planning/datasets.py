@@ -135,5 +135,5 @@ def _is_one_place(first: str, second: str) -> bool:
 
 
 def _reading_options(words: list[str]) -> set[str]:
-    starts = tuple(f"dataset.{key}=" for key in (*READING, "file", "shape", "n_classes"))
+    starts = tuple(f"dataset.{key}=" for key in (*READING, "files", "shape", "n_classes"))
     return {word for word in words if word.startswith(starts)}

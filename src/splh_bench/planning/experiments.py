@@ -22,6 +22,7 @@ from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table
 from splh_bench.report.outputs.curve_figures import precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.shell_commands import redraw_command
 from splh_bench.specs import RunSpec
 
 # These choose which runs to show and where their data lies; any other key changes the results.
@@ -98,19 +99,27 @@ class Experiment:
         is_only_choice = is_present(second, folders) and not is_present(first, folders)
         if is_only_choice and workspace.settings.train and not may_download:
             self.has_put_off_a_download = True
-            reason = (
+            missing = MissingDataError(
                 f"No run is left to do, so nothing is downloaded. dataset={dataset} fetches it."
             )
         else:
             try:
                 return self._requests_on(dataset)
             except MissingDataError as error:
-                reason = str(error)
+                missing = error
         try:
             requests = self._requests_on(substitute)
         except MissingDataError as error:
-            raise MissingDataError(f"{reason}\n{error}") from error
-        self.substitutions.append(f"{second.label} takes the place of {first.label}. {reason}")
+            published = (
+                "See our published results now. That needs no data, and takes a few seconds."
+                f"\n    {redraw_command(self.name)}"
+            )
+            by_hand = [way for way in missing.ways_on if way != first.if_missing]
+            ways_on = [published, *error.ways_on, *by_hand] if error.ways_on else []
+            raise MissingDataError(missing.cause, *ways_on) from error
+        self.substitutions.append(
+            f"{second.label} takes the place of {first.label}. {missing.cause}"
+        )
         return requests
 
     def _requests_on(self, dataset: str) -> list[Request]:

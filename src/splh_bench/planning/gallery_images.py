@@ -7,8 +7,9 @@ import h5py
 import numpy as np
 
 from splh_bench.config.dataset_config import ChosenDataset
-from splh_bench.data.images import open_images
+from splh_bench.data.images.labelled_images import ARCHIVES, open_images
 from splh_bench.data.options import Folders
+from splh_bench.data.sources import present_files
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 
@@ -20,7 +21,7 @@ def pictures_of(config: ChosenDataset, data: Dataset, folders: Folders) -> Pictu
     shape = data.item_shape
     if len(shape) == 2 or (len(shape) == 3 and {1, 3} & {shape[0], shape[2]}):
         return lambda row: _as_pixels(data.array("features")[row].reshape(shape))
-    file = config.path or (config.file and folders.find(config.file))
+    file = config.path or next(iter(present_files(config, folders)), None)
     if not (file and h5py.is_hdf5(file)):
         return None
     with h5py.File(file) as stored:
@@ -29,7 +30,7 @@ def pictures_of(config: ChosenDataset, data: Dataset, folders: Folders) -> Pictu
             return None
         names = stored["files"].asstr()[:].tolist()
     place = Path(source) if config.images else Path(file).parent / source
-    if source == "cifar10" and (archive := folders.find("cifar-10-python.tar.gz")):
+    if source in ARCHIVES and (archive := folders.find(ARCHIVES[source][0])):
         place = archive
     if not (place.exists() or config.images):
         return None

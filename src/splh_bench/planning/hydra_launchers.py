@@ -16,6 +16,7 @@ from omegaconf import DictConfig
 from splh_bench.config.hydra_internals import value_of
 from splh_bench.records.outcomes import Problem
 from splh_bench.runs.launchers.local import Finished
+from splh_bench.runs.launchers.slurm_queue import without_own_job
 from splh_bench.runs.worker import Job, carry_out
 
 
@@ -72,7 +73,8 @@ class HydraLauncher:
         for file, job in zip(files, jobs, strict=True):
             file.write_bytes(pickle.dumps(job))
         try:
-            returns = self._launcher.launch(list(map(self._words_of, jobs)), first)
+            with without_own_job():
+                returns = self._launcher.launch(list(map(self._words_of, jobs)), first)
             problems = list(map(_problem_of, returns))
         except Exception as error:  # each launcher has its own for a job that it lost
             cause = " ".join(str(error).split())[:300]

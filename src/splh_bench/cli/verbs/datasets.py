@@ -1,4 +1,4 @@
-"""List each dataset, whether it is on this machine, and what would be downloaded.
+"""List each dataset, whether it is on this machine, and how it is obtained.
 
 splh-bench datasets
 splh-bench datasets data_dir=/path/to/data
@@ -9,7 +9,7 @@ from splh_bench.cli.hydra_command import Command
 from splh_bench.cli.reply import Reply
 from splh_bench.config.dataset_config import dataset_config
 from splh_bench.config.schema import Settings
-from splh_bench.data.sources import is_present
+from splh_bench.data.sources import how_it_is_obtained, is_present
 from splh_bench.errors import InputError
 from splh_bench.files import printable
 
@@ -31,9 +31,8 @@ def execute(command: Command) -> Reply:
         dataset = dataset_config(composer.job({"dataset": name}), composer.files)
         state = "present" if is_present(dataset, folders) else "missing"
         lines.append(f"{name:<20} {state:<8} {dataset.label}")
-        where = f"downloaded from {dataset.url}" if dataset.url else dataset.advice(folders)
-        if dataset.file or dataset.url:
-            text = printable(f"{dataset.file or 'mnist/*.gz'}: {where}")
-            lines += [f"{'':<29} {line.strip()}" for line in text.splitlines()]
-    heading = f"Looking in {folders.data}; downloads go to {folders.downloads}"
+        if dataset.files:
+            text = printable(f"{', '.join(dataset.files)}: {how_it_is_obtained(dataset)}")
+            lines.append(f"{'':<29} {text}")
+    heading = f"Looking in {folders.data}; what is downloaded or built goes to {folders.downloads}"
     return Reply([heading, "\n".join(lines)])

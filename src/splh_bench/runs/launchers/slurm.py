@@ -30,7 +30,7 @@ from splh_bench.records.store import record_files
 from splh_bench.runs.interrupts import interrupt_put_off
 from splh_bench.runs.launchers.local import Finished
 from splh_bench.runs.launchers.slurm_endings import ENDINGS, START_OF_RUN, cause_of, guess_at_ending
-from splh_bench.runs.launchers.slurm_queue import NoAnswerError, Queue, queue_for
+from splh_bench.runs.launchers.slurm_queue import NoAnswerError, Queue, queue_for, without_own_job
 from splh_bench.runs.worker import Job, carry_out
 from splh_bench.shell_commands import install_command
 
@@ -133,7 +133,7 @@ class Cluster:
         from submitit.core.utils import FailedJobError
 
         try:
-            with interrupt_put_off():  # until the jobs' numbers are known
+            with without_own_job(), interrupt_put_off():  # until the jobs' numbers are known
                 array = executor.map_array(_carry_out_on_a_node, [job for _, job in jobs])
                 self._submitted = {task.job_id: task for task in array}
                 for (_, job), task in zip(jobs, array, strict=True):

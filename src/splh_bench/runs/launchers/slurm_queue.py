@@ -3,10 +3,15 @@
 import getpass
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from splh_bench.errors import InputError
+
+_OF_A_JOB = ("SLURM_", "SLURMD_", "SRUN_", "SUBMITIT_")
+_OF_THE_CLUSTER = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT")
 
 
 class NoAnswerError(InputError):
@@ -56,3 +61,21 @@ def queue_for(sbatch_options: dict[str, Any]) -> Queue:
             " Name one cluster"
         )
     return Queue(cluster)
+
+
+@contextmanager
+def without_own_job() -> Iterator[None]:
+    """Hide what SLURM has told this process about its own job, if it runs in one.
+
+    Submitted jobs inherit the environment, and would take such variables as SLURM_MEM_PER_CPU for
+    requests of their own. Those that say how to reach the cluster stay, as do SBATCH_*.
+    """
+    hidden = {
+        name: os.environ.pop(name)
+        for name in list(os.environ)
+        if name.startswith(_OF_A_JOB) and name not in _OF_THE_CLUSTER
+    }
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

@@ -1,28 +1,31 @@
-"""Labelled images, from a folder with a subfolder for each class, a list, or CIFAR-10's archive."""
+"""Labelled images, from a folder with a subfolder for each class, a list, or a CIFAR archive."""
 
-import hashlib
 import logging
 import pickle
 import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from splh_bench.data.download import fetch
-from splh_bench.data.image_decoding import Decoder
+from splh_bench.data.download import check_checksum, checksum_of, fetch
+from splh_bench.data.images.decoding import Decoder
+from splh_bench.data.images.image_lists import read_image_list
 from splh_bench.data.options import TEXT_SUFFIXES, Folders
-from splh_bench.data.readers.image_lists import read_image_list
 from splh_bench.data.readers.open_any_format import naming
 from splh_bench.data.samples import listed
 from splh_bench.errors import InputError
 
-CIFAR10_URL = "https://www.cs.toronto.edu/~kriz/cifar-10-python.tar.gz"
-CIFAR10_MD5 = "c58f30108f718f92721af3b95e74349a"
-
+_CIFAR_URL = "https://www.cs.toronto.edu/~kriz/"
+ARCHIVES = {
+    "cifar10": ("cifar-10-python.tar.gz", "md5:c58f30108f718f92721af3b95e74349a"),
+    "cifar100": ("cifar-100-python.tar.gz", "md5:eb9058c3a382ffc7106e4002c42a8d85"),
+}
+"""Each file's name and checksum. They hold pickles, which can run code, so no other is opened."""
 _NOT_PICTURES = ("BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF")  # Pillow only recognises these
 
 
@@ -40,8 +43,10 @@ class Images:
     """If the images are files."""
 
 
-def open_images(source: str, folders: Folders, white: float | None = None) -> Images:
-    """`source` is a folder, a list of images, the archive's path, or "cifar10" to fetch that."""
+def open_images(
+    source: str, folders: Folders, white: float | None = None, mirror: str | None = None
+) -> Images:
+    """`source` is a folder, a list of images, an archive's path, or one of `ARCHIVES` to fetch."""
     path = Path(source).expanduser()
     if path.is_dir():
         return _from_folder(path, white)
@@ -50,9 +55,11 @@ def open_images(source: str, folders: Folders, white: float | None = None) -> Im
             names, files, labels = read_image_list(path)
         return _from_files(names, files, labels, white)
     if white:
-        raise InputError("--white has no effect: CIFAR-10's images have 8 bits")
-    if source == "cifar10":
-        path = fetch("cifar-10-python.tar.gz", CIFAR10_URL, folders, _check_archive)
+        raise InputError("--white has no effect: CIFAR's images have 8 bits")
+    if source in ARCHIVES:
+        name, checksum = ARCHIVES[source]
+        check = partial(check_checksum, checksum)
+        path = folders.find(name) or fetch(name, mirror or _CIFAR_URL, folders, check)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file or folder")
     return _from_archive(path)
@@ -86,31 +93,28 @@ def _from_files(
     return Images(names, labels, stamps, decoder.read, decoder=decoder)
 
 
-def _check_archive(path: Path) -> None:
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "md5").hexdigest() != CIFAR10_MD5:
-            raise InputError(
-                f"{path}: its checksum is not that of {CIFAR10_URL}, so it stays unopened"
-            )
-
-
 def _from_archive(path: Path) -> Images:
-    _check_archive(path)  # the batches are pickles, which can run code
+    checksum = checksum_of(path, "md5")
+    if checksum not in dict(ARCHIVES.values()).values():
+        raise InputError(
+            f"{path}: its checksum is not that of an archive at {_CIFAR_URL}, so it stays unopened"
+        )
     with tarfile.open(path) as archive:
-        batches = {
-            Path(member.name).name: pickle.load(file, encoding="bytes")
+        contents = {
+            name: pickle.load(file, encoding="bytes")
             for member in archive
-            if "_batch" in Path(member.name).name and (file := archive.extractfile(member))
+            if "_batch" in (name := Path(member.name).name) or name in ("train", "test")
+            if (file := archive.extractfile(member))
         }
-    order = sorted(batches)
-    pixels = np.concatenate([batches[name][b"data"] for name in order]).reshape(-1, 3, 32, 32)
+    batches = dict(sorted(contents.items()))
+    pixels = np.concatenate([batch[b"data"] for batch in batches.values()]).reshape(-1, 3, 32, 32)
+    classes = {
+        name: batch.get(b"fine_labels") or batch[b"labels"] for name, batch in batches.items()
+    }
     return Images(
-        names=[f"{name}/{i}" for name in order for i in range(len(batches[name][b"labels"]))],
-        labels=[str(label) for name in order for label in batches[name][b"labels"]],
-        stamps=[CIFAR10_MD5] * len(pixels),
+        names=[f"{name}/{i}" for name, labels in classes.items() for i in range(len(labels))],
+        labels=[str(label) for labels in classes.values() for label in labels],
+        stamps=[checksum] * len(pixels),
         read=lambda index: Image.fromarray(pixels[index].transpose(1, 2, 0)),
-        preprocessing={
-            "crop_pct": 1.0,
-            "interpolation": "bilinear",
-        },  # 32 pixels have none to spare
+        preprocessing={"crop_pct": 1.0, "interpolation": "bilinear"},  # no pixel is to spare
     )

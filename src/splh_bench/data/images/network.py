@@ -31,7 +31,8 @@ class Network:
             raise InputError(f"extract needs the images extra: {install}") from error
         self._device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         try:
-            self._model = timm.create_model(name, pretrained=True).eval().to(self._device)
+            self._model = timm.create_model(name, pretrained=True).eval()
+            self._model.to(self._device, memory_format=torch.channels_last)  # faster on a CPU
         except Exception as error:  # timm, the hub and torch each have their own
             offline = " (SPLH_OFFLINE forbids downloads)" if is_offline() else ""
             detail = " ".join(str(error).split())[:200]

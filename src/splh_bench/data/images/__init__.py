@@ -1,0 +1,1 @@
+"""Computing features from images."""
