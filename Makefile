@@ -9,7 +9,7 @@ Each target installs what it needs into $(VENV). docs/guides/reproduce.md has th
   make test, test-slow, test-slurm, test-images, lint
   make docs                    the manual as a searchable site, in build/site
   make bench, bench-full-size
-  make relock, publish         keep the records in results/ valid, or make them again
+  make publish                 do the runs that results/ lacks, and draw it again
 
 demo, data and reproduce-NAME take any key=value of splh-bench, and $(VARIABLES).
 endef
@@ -44,7 +44,7 @@ $(foreach name,$(IGNORED),$(error $(name) is no variable of make here. See make 
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: data demo docs extract help install relock publish test test-slow test-slurm test-images lint bench bench-full-size
+.PHONY: data demo docs extract help install publish test test-slow test-slurm test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
@@ -66,12 +66,9 @@ docs: $(VENV)/.with-docs
 	@$(BIN)/python scripts/reference_pages.py
 	@$(BIN)/python scripts/build_site.py build/site
 
-relock: install
-	@$(BIN)/python scripts/relock.py $(ARGS)
-
 publish: install
 	@for name in claims beyond robustness cross-modal all; do \
-		$(BIN)/splh-bench experiment=$$name results_dir=results || exit; done
+		$(BIN)/splh-bench experiment=$$name results_dir=results reuse=results || exit; done
 	@$(BIN)/python scripts/pack_records.py results
 
 PYTEST = $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal

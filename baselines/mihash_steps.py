@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from splh_bench.compiled import inlined, kernel
-from splh_bench.simd import (
+from splh_bench.metrics.kernels.simd import (
     BYTES,
     Lanes,
     aligned_zeros,

@@ -1,26 +1,25 @@
 """Pack a results folder's records into one file for each dataset and method.
 
-Of several records of one run only the newest is kept, or the newest with every checkpoint if its
-code gives the same results. A file that cannot be read stops the packing before any change.
+Of several records of one run only the newest is kept, unless an older one of the same versions has
+more checkpoints or scores. A file that cannot be read stops the packing before any change.
 """
 
 import sys
 from collections import defaultdict
 from pathlib import Path
 
-from splh_bench.records.code_version import CodeVersions
-from splh_bench.records.record import Record, from_line
+from splh_bench.records.record import Record
+from splh_bench.records.record_format import from_line
 from splh_bench.records.store import lines_of, pack_of, record_files, results_lock, write_pack
 
 
 def pack(results_dir: Path) -> None:
-    versions = CodeVersions()
     with results_lock(results_dir):
         files = [results_dir / "records" / name for name in record_files(results_dir)]
         kept: dict[str, tuple[Record, bytes]] = {}
         for record, line in sorted(_read(files), key=lambda pair: pair[0].created):
             older, _ = kept.get(run := record.spec.identity(), (record, line))
-            if record.curve >= older.curve or versions.outdated_parts(older.code, record.code):
+            if _holds_no_less(record, older):
                 kept[run] = record, line
         packs = defaultdict(list)
         for record, line in kept.values():
@@ -30,6 +29,12 @@ def pack(results_dir: Path) -> None:
         for path in set(files) - set(packs):
             path.unlink()
     print(f"Packed {len(kept):,} records into {len(packs)} files")
+
+
+def _holds_no_less(newer: Record, older: Record) -> bool:
+    shared = newer.versions.keys() & older.versions.keys()
+    is_outdated = not shared or any(newer.versions[part] != older.versions[part] for part in shared)
+    return is_outdated or (newer.curve >= older.curve and {*newer.scores} >= {*older.scores})
 
 
 def _position(record: Record) -> tuple[str, int, int, str]:

@@ -30,7 +30,7 @@ from splh_bench.paper import numbers
 from splh_bench.planning.grid import plan
 from splh_bench.planning.workspace import Workspace
 from splh_bench.protocol.centring import unit_rows
-from splh_bench.report.formats.escaping import csv_text
+from splh_bench.report.text import csv_text
 
 Reading = dict[str, Any]
 
@@ -172,7 +172,7 @@ def main() -> None:
             save_validation_split(dataset, seed, Path(folder))
         rows = search(SEARCHES[options.search], Path(folder))
     header = list({name: None for row in reversed(rows) for name in row})
-    text = csv_text(header, ([row.get(name) for name in header] for row in rows))
+    text = csv_text(rows, header)
     write_text(options.output / f"{options.search}.csv", text)
 
 

@@ -10,8 +10,8 @@ from splh_bench.hashing.persistence import load_model, save_model
 from splh_bench.hashing.splh import SPLH
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.metrics.score import Retrieval, Score
-from splh_bench.protocol.corruption import Corruption
 from splh_bench.protocol.split import Rows, Split
+from splh_bench.protocol.stream import Corruption
 
 __all__ = [
     "SPLH",

@@ -10,33 +10,18 @@ import site
 import sys
 import sysconfig
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 
 _OURS = "splh_bench"
-_DECIDE_NO_RESULT = tuple(
-    f"{_OURS}.{name}"
-    for name in (
-        "errors",
-        "files",
-        "fingerprint",
-        "sharing",
-        "data.description",
-        "data.options",
-        "hashing.contract",
-        "hashing.parameters",
-        "hashing.persistence",
-        "hashing.side_by_side",
-        "protocol.rules",
-    )
-)
-"""These only check input, word messages, or choose settings that a record holds anyway."""
+_BASELINES = f"{_OURS}.baselines."
 
 
 def digest(value: Any) -> str:
@@ -48,6 +33,24 @@ def file_digest(path: Path) -> str:
     """A short digest of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def content_of(value: Any) -> Any:
+    """Return a key that is equal for equal arrays, numbers or functions."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype, xxhash.xxh3_128_digest(np.ascontiguousarray(value).data)
+    return value
+
+
+def package_files(without: Container[str]) -> list[Path]:
+    """Return the package's source files, but for those in some of its folders."""
+    tops = [top for top in sorted(Path(__file__).parent.iterdir()) if top.name not in without]
+    files = [file for top in tops for file in ([top] if top.is_file() else top.rglob("*"))]
+    return sorted(file for file in files if file.suffix == ".py")
+
+
+def digest_of_files(files: list[Path]) -> str:
+    return digest([(file.name, file_digest(file)) for file in files])
 
 
 @dataclass
@@ -74,16 +77,16 @@ def code_digest(*modules: str) -> str:
     return imported_code(*modules).digest()
 
 
-def imported_code(*modules: str, without: str | None = None) -> ImportedCode:
+def imported_code(*modules: str, with_core: bool = True) -> ImportedCode:
     """Follow the imports in the modules' source, so that those inside functions count too.
 
-    Modules whose names start with `without` are left out.
+    The core is all of splh-bench but its baselines.
     """
     packages = {_OURS, *(module.partition(".")[0] for module in modules)}
     found, waiting = ImportedCode(), list(modules)
     while waiting:
         name = waiting.pop()
-        is_left_out = name in _DECIDE_NO_RESULT or (without and name.startswith(without))
+        is_left_out = is_ours(name) and not (with_core or is_a_baseline(name))
         if is_left_out or name in found.files or not (file := _file_of(name)):
             continue
         found.files[name] = file
@@ -102,6 +105,10 @@ def imported_code(*modules: str, without: str | None = None) -> ImportedCode:
 
 def is_ours(module: str) -> bool:
     return module.partition(".")[0] == _OURS
+
+
+def is_a_baseline(module: str) -> bool:
+    return module.startswith(_BASELINES)
 
 
 def _file_of(module: str) -> Path | None:

@@ -13,7 +13,6 @@ from typing import Any, Self
 
 import splh_bench
 from splh_bench.compiled import kernel_cache_of
-from splh_bench.errors import InputError
 from splh_bench.fingerprint import (
     ImportedCode,
     imported_code,
@@ -22,7 +21,7 @@ from splh_bench.fingerprint import (
     modules_behind,
     source_file,
 )
-from splh_bench.global_generators import seeded_generators
+from splh_bench.hashing.global_generators import seeded_generators
 
 
 def load(target: str) -> Any:
@@ -37,10 +36,10 @@ def module_in(target: str) -> str:
     return target.replace(":", ".").rpartition(".")[0]
 
 
-def code_behind(target: str, without: str | None = None) -> ImportedCode:
-    """Return the files and libraries that define the target."""
+def code_behind(target: str) -> ImportedCode:
+    """Return the files and libraries that define the target, apart from splh-bench's core."""
     module, _, member = target.replace(":", ".").rpartition(".")
-    return imported_code(*modules_behind(module, member), without=without)
+    return imported_code(*modules_behind(module, member), with_core=False)
 
 
 class FreshImports:
@@ -75,13 +74,11 @@ class FreshImports:
             return
         loaded = set(sys.modules)
         files = code_behind(target).files
-        edited = [name for name in files if name in loaded and was_edited(files[name])]
-        for name in edited:
-            if is_ours(name) and not _is_a_baseline(name):
-                raise stale_module(files[name])
-        has_edited_baseline = any(map(_is_a_baseline, edited))
+        has_edited_baseline = any(
+            is_ours(name) and name in loaded and was_edited(file) for name, file in files.items()
+        )
         for name, file in files.items():
-            is_renewable = not is_ours(name) or (has_edited_baseline and _is_a_baseline(name))
+            is_renewable = has_edited_baseline or not is_ours(name)
             if is_renewable and file.suffix == ".py" and name not in self._set_aside:
                 module = sys.modules.pop(name, None)
                 self._set_aside[name] = module if name in loaded else None
@@ -94,16 +91,6 @@ class FreshImports:
 def was_edited(file: Path) -> bool:
     """Whether the file has been written since this process imported splh-bench."""
     return splh_bench._IMPORTED_AT < file.stat().st_mtime <= time.time()
-
-
-def stale_module(file: Path) -> InputError:
-    return InputError(
-        f"{file} was edited after Python had loaded it. Restart Python: a reload is not enough"
-    )
-
-
-def _is_a_baseline(module: str) -> bool:
-    return module.startswith("splh_bench.baselines.")
 
 
 def location_of(error: BaseException) -> str:

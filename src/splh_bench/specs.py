@@ -7,8 +7,8 @@ from splh_bench import plugins
 from splh_bench.data.description import DatasetInfo
 from splh_bench.data.stored import Dataset
 from splh_bench.fingerprint import digest
-from splh_bench.global_generators import seeded_generators
 from splh_bench.hashing.anchors import with_anchors
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
 from splh_bench.protocol.rules import Protocol
 from splh_bench.protocol.split import Rows, draw_rows
@@ -87,6 +87,8 @@ class RunSpec:
     corruptions: tuple[PluginSpec, ...] = ()
     """Those that were chosen, in the order in which they are applied. Some may have strength 0."""
     traits: Traits = field(default_factory=Traits, compare=False)
+    choices: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The overrides from which it was composed. No record holds them."""
 
     @property
     def corruptions_in_effect(self) -> list[PluginSpec]:

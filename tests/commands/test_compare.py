@@ -71,7 +71,7 @@ def test_a_section_on_two_datasets_with_streams_needs_no_editing(cli, mine):
     text = " ".join(path.read_text("utf-8") for path in folder.rglob("*.tex"))
     assert not re.search(r"ties=|no\\_hit|Repeat the|\bours\b|splh-bench", text)
     assert text.count("items repeat another") == text.count("20 queries a class") == 1
-    assert "averaged over all orders" in main.with_suffix(".tex").read_text("utf-8")
+    assert "averaged over all orders" in (folder / "protocol.tex").read_text("utf-8")
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
-from splh_bench.override_syntax import words_of
+from splh_bench.command_text import words_of
 from tests.helpers import COMMAND, ROOT, clusters, composer, read_csv, record_files, write
 
 SMALL = "dataset=digits dataset.stream=300 jobs=1 curve=false"

@@ -14,6 +14,7 @@ import pytest
 import splh_bench
 from splh_bench import plugins
 from splh_bench.records.code_version import CodeVersions
+from splh_bench.records.record import Request
 from splh_bench.records.store import RecordStore
 from tests.commands.processes import finish, start
 from tests.helpers import ROOT, clusters, read_csv, write
@@ -181,7 +182,8 @@ def test_runs_says_which_records_are_current_and_deletes_those_that_it_is_told_t
     assert "Listed: 2 current, 2 outdated" in cli("runs -cd mine").out
     assert "--delete needs" in cli("runs --delete", status=2).err
     assert "Did you mean 'method'" in cli("runs --delete metod=m", status=2).err
-    assert "Deleted: 2 outdated" in cli("--config-dir mine runs --outdated --delete").out
+    assert "Deleted: 1 outdated" in cli("--config-dir mine runs --outdated --delete").out
+    cli("runs -cd mine --delete seed=1")
     ended = cli("runs -cd mine --delete method=lsh bits=32")
     assert [(run["method"], run["map"]) for run in ended.runs] == [("m", new["map"])]
 
@@ -194,17 +196,18 @@ def test_deleting_from_a_pack_keeps_its_other_records(cli):
     assert pack.read_text().splitlines() == [line for line in before if '"seed":1,' not in line]
 
 
-@pytest.mark.parametrize("name", ["lsh", "mihash", "hcoh"])
-def test_neither_a_caption_nor_a_scoring_kernel_is_part_of_a_methods_digest(name, monkeypatch, cli):
-    read, read_bytes = [], Path.read_bytes
+@pytest.mark.parametrize("name", ["lsh", "mihash"])
+def test_a_methods_digest_covers_the_core_but_no_caption_and_no_rival(name, monkeypatch, cli):
+    read, opener = [], Path.open
     cli(f"dataset=digits dataset.stream=100 method={name} bits=8")
     (record,) = RecordStore(Path("outputs")).of_dataset("digits")
-    monkeypatch.setattr(Path, "read_bytes", lambda path: read.append(path) or read_bytes(path))
-    assert CodeVersions().of_method(record.spec) == record.code["method"]
+    monkeypatch.setattr(
+        Path, "open", lambda path, *a, **k: read.append(path) or opener(path, *a, **k)
+    )
+    assert CodeVersions().digests(Request(record.spec, ()))["method"] == record.code["method"]
     files = {f"{path.parent.name}/{path.stem}" for path in read}
-    assert {f"baselines/{name}", "hashing/base", "runs/streaming"} <= files
-    assert not {file for file in files if file.startswith(("kernels", "report", "model"))}
-    assert not files & {"protocol/rules", "data/description", "runs/traits", "metrics/evaluation"}
+    assert {f"baselines/{name}", "splh_bench/specs", "runs/streaming", "kernels/simd"} <= files
+    assert not files & {"report/captions", "baselines/hcoh", "cli/dispatcher"}
 
 
 def test_what_a_module_draws_as_it_is_imported_is_always_the_same():
@@ -221,3 +224,32 @@ def test_a_run_whose_file_is_not_found_from_here_is_not_deleted_as_outdated(cli,
     runs = "runs results_dir=../outputs --config-dir=../mine"
     assert "None of the 1 records" in cli(runs, "--outdated --delete").out
     assert "1 unknown" in cli(runs).out
+
+
+def test_a_file_that_the_run_writes_is_not_its_input(cli):
+    method(
+        " log_file: str = 'train.log'\n"
+        " def _project(self, X):\n"
+        "  with open(self.log_file, 'a') as log: log.write('line')\n"
+        "  return X @ self.W_"
+    )
+    cli(RUN)
+    Path("train.log").write_text("cleared")
+    assert "Runs to do: 0" in cli(RUN).err
+
+
+def test_a_plain_word_names_no_folder(cli):
+    method(" init: str = 'data'")
+    cli(RUN)
+    write({"data/more.txt": "new"})
+    assert "Runs to do: 0" in cli(RUN).err
+
+
+def test_only_a_record_that_a_current_one_replaced_is_deleted_as_outdated(cli):
+    first_columns(64)
+    cli(RUN, "-m seed=0,1")
+    first_columns(12)
+    cli(RUN, "seed=0")
+    cli("runs --config-dir=mine --outdated --delete")
+    assert sorted(r.spec.seed for r in RecordStore(Path("outputs")).of_dataset("digits")) == [0, 1]
+    assert "Runs to do: 0" in cli(RUN, "seed=0").err

@@ -7,15 +7,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
-import pebble
 import psutil
 import pytest
 
-from splh_bench.cli import dispatcher
 from tests.commands.processes import finish, start, wait_until
 from tests.helpers import TESTS, clusters, read_csv, record_files
 
@@ -140,53 +137,29 @@ def test_runs_go_through_submitit(resumes):
     resumes(4)
 
 
-@pytest.mark.parametrize("seconds", [0.3, 0.8, 1.5, 2.5, 4])
-def test_ctrl_c_during_start_up_gets_one_line(seconds):
-    process = start(*TABLE, "seed=range(500)")
-    wait_until(lambda: "_yaml" in str(psutil.Process(process.pid).memory_maps()))
-    time.sleep(seconds - 0.3)
-    os.killpg(process.pid, signal.SIGINT)
-    assert finish(process, status=130).endswith("the same command resumes.\n")
+INTERRUPT = "os.kill(os.getpid(), signal.SIGINT)"
+AWKWARD_MOMENTS = {
+    "in an import": f"sys.addaudithook(lambda e, a: e == 'import'"
+    f" and a[0] == 'numba' and {INTERRUPT})",
+    "in a finaliser": "from splh_bench.planning import workspace\n"
+    f"class Finalised:\n def __del__(self): {INTERRUPT}\n"
+    "workspace.check_writable = lambda _: bool(Finalised())",
+    "where every error is caught": "from splh_bench.planning import workspace\n"
+    f"def swallow(_):\n try: {INTERRUPT}\n except BaseException: pass\n"
+    "workspace.check_writable = swallow",
+    "as the workers start": "import pebble\nusual = pebble.ProcessPool\n"
+    f"pebble.ProcessPool = lambda *a, **k: {INTERRUPT} or usual(*a, **k)",
+}
 
 
-def test_a_clean_up_that_fails_after_ctrl_c_is_still_an_interruption(monkeypatch):
-    def fail_after(first):
-        def dispatch(*_):
-            try:
-                raise first
-            finally:
-                raise UnboundLocalError
-
-        monkeypatch.setattr(dispatcher, "_dispatch", dispatch)
-        return dispatcher.main([])
-
-    assert fail_after(KeyboardInterrupt) == 130
-    with pytest.raises(UnboundLocalError):
-        fail_after(KeyError)
-
-
-def test_ctrl_c_in_a_finaliser_is_not_lost():
-    script = (
-        "import sys, time\n"
-        "from splh_bench.cli import dispatcher\n"
-        "class Finalised:\n"
-        "    def __del__(self): raise KeyboardInterrupt\n"
-        "dispatcher._dispatch = lambda *_: (bool(Finalised()), time.sleep(10))\n"
-        "sys.exit(dispatcher.main())"
-    )
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+@pytest.mark.parametrize("moment", AWKWARD_MOMENTS)
+def test_ctrl_c_at_any_moment_ends_the_command_with_one_line(moment):
+    script = "import os, signal, sys\n" + AWKWARD_MOMENTS[moment]
+    script += "\nfrom splh_bench.cli import main\nsys.exit(main())"
+    command = [sys.executable, "-c", script, *TABLE, "jobs=2"]
+    ended = subprocess.run(command, capture_output=True, text=True)
     assert (ended.returncode, "Traceback" in ended.stderr) == (130, False)
-
-
-def test_ctrl_c_while_the_workers_start_is_not_lost(cli, monkeypatch):
-    usual = pebble.ProcessPool
-
-    def interrupted(*arguments, **options):
-        os.kill(os.getpid(), signal.SIGINT)
-        return usual(*arguments, **options)
-
-    monkeypatch.setattr(pebble, "ProcessPool", interrupted)
-    assert cli(TABLE, status=130).err.endswith("the same command resumes.\n")
+    assert ended.stderr.endswith("the same command resumes.\n")
     assert not record_files()
 
 
@@ -207,15 +180,12 @@ def test_an_edit_reruns_what_it_affects(own_file, monkeypatch):
         return sorted(path.name.partition("-")[0] for path in set(record_files()) - before)
 
     assert rerun_after() == ["classifier", "lsh"]
-    (package / "report/model/style.py").write_text(
-        (package / "report/model/style.py").read_text() + "\nX = 1\n"
+    (package / "report/style.py").write_text(
+        (package / "report/style.py").read_text() + "\nX = 1\n"
     )
     assert rerun_after("baselines/lsh.py", "never changes", "stays") == []
-    assert rerun_after("hashing/codewords.py", "= 30, 8000", "= 31, 8000") == ["classifier"]
+    assert rerun_after("baselines/classifier.py", "argmax(", "argmin(") == ["classifier"]
     assert rerun_after("conf/method/classifier.yaml", "1.0", "2.0") == ["classifier"]
-    assert rerun_after("protocol/split.py", "_SPLIT_SEED = 1", "_SPLIT_SEED = 2") == [
-        "classifier",
-        "lsh",
-    ]
+    assert rerun_after("specs.py", "\nfrom ", "\nimport math\nfrom ") == ["classifier", "lsh"]
     np.savez(own_file, X=clusters(400, 16, 8, seed=1)[0], y=np.arange(400) % 8)
     assert rerun_after() == ["classifier", "lsh"]

@@ -75,7 +75,7 @@ def test_classes_in_turn_are_centred_on_the_past_alone(cli):
 def test_training_time_adds_up_and_leaves_out_the_encoding(cli, monkeypatch):
     ticks = itertools.count()
     clock = type("Clock", (), {"perf_counter": lambda: next(ticks), "process_time": float})
-    monkeypatch.setattr("splh_bench.sharing.time", clock)
+    monkeypatch.setattr("splh_bench.runs.shared_work.time", clock)
     runs = cli(RUN).runs
     # Each timed step takes one tick: all the learning so far, and this checkpoint's solving.
     assert [float(run["train_seconds"]) for run in runs] == [2, 3, 4, 5, 6, 7]

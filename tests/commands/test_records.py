@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from splh_bench.metrics import task
-from splh_bench.records import code_version as code
 from splh_bench.records import record as records
 from splh_bench.records import store
+from splh_bench.records.record_format import from_line, to_line
 from tests.helpers import ROOT, TESTS, read_csv, record_files
 
 FORMATS = TESTS / "formats"
@@ -36,7 +36,7 @@ def holds_all_of(new, old):
 def test_a_record_of_format_1_opens_whole():
     (path,) = record_files(FORMATS / "record_v1")
     old = json.loads(path.read_text())
-    new = json.loads(records.to_line(record := records.from_line(path.read_bytes())))
+    new = json.loads(to_line(record := from_line(path.read_bytes())))
     assert path.name.endswith(f"{record.key}.json")
     assert new["code"]["method"] == old["code"]
     assert new["spec"]["dataset"]["place_of"] == old["spec"]["dataset"].pop("role")
@@ -47,7 +47,7 @@ def test_a_record_of_format_1_opens_whole():
 @pytest.mark.parametrize("folder", ["record_v2", "record_v3"])
 def test_a_record_of_a_later_format_opens_whole(folder):
     (path,) = record_files(FORMATS / folder)
-    store.write_record(records.from_line(path.read_bytes()), Path("again"))
+    store.write_record(from_line(path.read_bytes()), Path("again"))
     (written,) = record_files("again")
     others = {"checksum": "", "format_version": 0}
     old, new = (json.loads(file.read_text()) | others for file in (path, written))
@@ -57,8 +57,7 @@ def test_a_record_of_a_later_format_opens_whole(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("folder", ["record_v1", "record_v2", "pack_v1"])
-def test_a_record_by_older_code_is_drawn_and_flagged_but_not_trusted(cli, folder, monkeypatch):
-    monkeypatch.setattr("splh_bench.records.code_version.read_lock", dict)
+def test_a_record_by_older_code_is_drawn_and_flagged_but_not_trusted(cli, folder):
     shutil.copytree(FORMATS / folder, "outputs")
     (path,) = Path("outputs").glob("records/*/*")
     stored = json.loads(path.read_text().splitlines()[-1])["checkpoints"][-1]["map"]
@@ -84,7 +83,7 @@ def test_records_of_the_former_splh_classes_open_as_their_presets(cli):
 def test_a_newer_format_is_named_and_left_alone(cli):
     cli(TABLE)
     (path,) = record_files()
-    newer = {path: '{"format_version": 4}', path.with_name("hcoh.jsonl"): '{"pack_version": 2}\n'}
+    newer = {path: '{"format_version": 99}', path.with_name("hcoh.jsonl"): '{"pack_version": 2}\n'}
     for file, text in newer.items():
         file.write_text(text)
     error = cli(TABLE).err
@@ -163,17 +162,17 @@ def test_runs_csv_is_what_a_fresh_one_would_be_whatever_happened(cli):
     assert check() == 2
 
 
-def test_packing_keeps_a_curve_by_code_that_the_lock_vouches_for(cli):
+def test_packing_keeps_an_older_curve_of_the_same_versions(cli):
     cli(SWEEP, "curve=true")
     (path,) = record_files()
-    curve = records.from_line(path.read_bytes())
+    curve = from_line(path.read_bytes())
     path.unlink()
     cli(SWEEP)
-    curve.code["method"] = code.CodeVersions().equivalents(curve.code["method"])[-1]
+    curve.code["method"] = "other code"
     store.write_record(curve, Path("outputs"))
     assert len(record_files()) == 2
     pack()
-    assert "Runs to do: 0" in cli(SWEEP, "curve=true").err
+    assert "Runs to do: 0" in cli(SWEEP, "curve=true reuse=outputs").err
 
 
 def test_a_record_says_what_made_it_and_names_no_folder(cli, own_file):

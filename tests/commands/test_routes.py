@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-from splh_bench import shell_commands
+from splh_bench import command_text
 from splh_bench.config.job_config import JobConfig
 from splh_bench.paper import numbers
 from tests.data.test_downloads import server  # noqa: F401
@@ -101,7 +101,7 @@ def test_the_download_comes_between(cli, small_cifar, server):  # noqa: F811
 
 def test_with_no_route_make_commands_show_our_table_and_build_the_features(cli, monkeypatch):
     Path("Makefile").touch()
-    monkeypatch.setattr(shell_commands, "_CHECKOUT", Path.cwd())
+    monkeypatch.setattr(command_text, "_CHECKOUT", Path.cwd())
     redraw, build = (
         [word for word in shlex.split(command) if not word.startswith("VENV=")]
         for command in re.findall(r"  make (.*)", cli(TABLE, status=2).err)
@@ -119,7 +119,7 @@ def test_outside_a_checkout_the_command_runs_without_anything_on_the_path(cli, m
 
 
 def test_an_advised_install_goes_into_this_environment():
-    python, *rest = shlex.split(shell_commands.install_command("x"))
+    python, *rest = shlex.split(command_text.install_command("x"))
     assert Path(python).absolute() == Path(sys.executable)
     assert rest == ["-m", "pip", "install", "x"]
 

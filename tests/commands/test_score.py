@@ -68,7 +68,7 @@ def test_what_cannot_be_scored_is_named(cli, codes, options, message):
 
 def test_advice_names_the_commands_own_options(cli):
     np.savez("a.npz", **dict(zip(("qB", "rB", "qL", "rL"), TASK, strict=True)))
-    assert advice(cli, "a.npz") == ["--codes", "rB+qB", "--labels", "rL+qL"]
+    assert advice(cli, "a.npz") == ["--codes", "NAME", "--labels", "NAME"]
     assert "more queries (270) than" in " ".join(
         cli("score a.npz --codes qB+rB --labels qL+rL").out.split()
     )
@@ -331,7 +331,8 @@ def test_label_files_may_be_image_lists(cli):
         np.save(f"set/{name}_codes.npy", BITS[rows])
         lines = (f"img/{i}.jpg {' '.join(map(str, labels[i]))}\n" for i in rows)
         Path(f"set/{name}.txt").write_text("".join(lines))
-    assert full_map(cli, "set", advice(cli, "set")) == brute_force(BITS, labels)
+    names = "--codes database_codes+test_codes --labels database+test"
+    assert full_map(cli, "set", names) == brute_force(BITS, labels)
 
 
 POINTS = np.random.default_rng(4).normal(size=(300, 5)) * np.linspace(1, 3, 300)[:, None]
@@ -364,8 +365,8 @@ def test_features_without_marks_need_their_order_if_the_codes_have_none(cli):
 def test_advice_about_the_features_names_their_own_options(cli):
     words = f"{in_arrays(POINTS > 0)} --neighbours 10 --features x.npz"
     np.savez("x.npz", asked=POINTS[:30], stored=POINTS[30:])
-    assert advice(cli, words) == ["--features-from", "stored+asked"]
-    assert full_map(cli, words, advice(cli, words)) == by_neighbours()
+    assert advice(cli, words) == ["--features-from", "NAME"]
+    assert full_map(cli, words, "--features-from stored+asked") == by_neighbours()
 
 
 def test_ann_benchmarks_distance_is_followed(cli):

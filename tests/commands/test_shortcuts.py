@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from splh_bench.sharing import SharedWork
+from splh_bench.runs.shared_work import SharedWork
 from tests.helpers import read_csv
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from splh_bench.runs.launchers.slurm_endings import cause_of
+from splh_bench.runs.launchers.slurm_queue import cause_of
 from tests.commands.processes import finish, start, wait_until
 from tests.helpers import COMMAND, TESTS, read_csv, record_files
 

@@ -12,7 +12,7 @@ import pytest
 
 from splh_bench.errors import InputError
 from splh_bench.runs.launchers import slurm
-from splh_bench.runs.launchers.slurm_endings import START_OF_RUN, cause_of
+from splh_bench.runs.launchers.slurm_queue import START_OF_RUN, cause_of
 from tests.helpers import write
 
 # The queue of each cluster is a file. This machine's own is `here`.

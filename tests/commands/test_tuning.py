@@ -136,7 +136,8 @@ def test_a_file_of_a_later_format_opens_whole(cli, version):
     kept = before["methods"]["hcoh"]
     if version == 2:
         kept = [kept | {"anchors": 0, "neighbours": None, "stream": {}}]
-    assert after["methods"]["hcoh"] == kept
+    for new, old in zip(after["methods"]["hcoh"], kept, strict=True):
+        assert new.items() >= old.items()
 
 
 @pytest.mark.slow

@@ -104,13 +104,12 @@ def test_fields_of_matlab_structs_are_read(form):
     parts = {"train": {"X": X[:50], "y": Y[:50]}, "test": {"X": X[50:], "y": Y[50:]}}
     path = save({"d": parts}, form)
     assert_is_the_sample(load(path, features="d.train.X+d.test.X", labels="d.train.y+d.test.y"))
-    assert_is_the_sample(load(path, **first_advice(path)))
 
 
 def test_other_names_can_be_given():
     path = save({"a": X[:50], "b": X[50:], "c": Y[:50], "d": Y[50:]}, "npz")
     assert_is_the_sample(load(path, features="a+b", labels="c+d"))
-    assert first_advice(path) == {"features": "a+b", "labels": "c+d"}
+    assert first_advice(path) == {"features": "NAME", "labels": "NAME"}
     assert_is_the_sample(load(save({"a": X, "c": Y, "ids": np.arange(60)}, "npz")))
 
 

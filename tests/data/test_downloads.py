@@ -309,7 +309,7 @@ def test_a_file_under_other_names_is_read_if_it_is_unambiguous(cli, server, name
 
 def test_names_that_the_user_types_are_not_optional(cli, server):
     command = serve_places(server, names=("features", "gnd", "label_2"))
-    assert "dataset.labels=gnd" in cli(command, status=2).err
+    assert "dataset.labels=NAME" in cli(command, status=2).err
     assert "Did you mean 'gnd'" in cli(command, "dataset.labels=gnb", status=2).err
     cli(command, "dataset.labels=gnd")
     assert len(server.requests) == 1

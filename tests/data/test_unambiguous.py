@@ -94,7 +94,6 @@ AMBIGUOUS = {
         lambda: csv(NAMED.assign(digit=Y, source=np.resize([*"uvwxyz"], 120))),
         X,
         Y,
-        "labels=digit",
     ),
     "fine and coarse labels": (
         lambda: csv(FRAME.assign(fine_label=Y, coarse_label=Y // 2)),
@@ -140,17 +139,43 @@ AMBIGUOUS = {
 }
 
 
+FILLED_IN = {
+    "named label columns": {"labels": "ash:oak"},
+    "label columns first": {"labels": "ash:oak"},
+    "numbered label columns": {"labels": "Class0:Class3"},
+    "one-hot at the end": {"labels": "7:10"},
+    "±1 labels in a matrix": {"labels": "7:10"},
+    "counts, with the class last": {"labels": "7"},
+    "two classes after bits": {"labels": "7"},
+    "two kinds of class": {"labels": "label"},
+    "two layouts": {"features": "features", "labels": "labels"},
+    "pixels, the class first": {"labels": "0"},
+    "pixels, the class last": {"labels": "7"},
+    "a letter before counts": {"labels": "0"},
+    "X, Y and L": {"features": "X", "labels": "L"},
+    "X, real Y and L": {"features": "X", "labels": "gnd"},
+    "X, Y and L in two parts": {"features": "X_train+X_test", "labels": "L_train+L_test"},
+    "a class and a source": {"labels": "digit"},
+    "fine and coarse labels": {"labels": "coarse_label"},
+}
+"""Where several choices would fit, the refusal gives only the keys, and a user fills them in."""
+
+
 @pytest.mark.parametrize("name", AMBIGUOUS)
 def test_an_ambiguous_file_is_refused_and_the_first_option_reads_it(name):
-    make, features, labels, *preferred = AMBIGUOUS[name]
+    make, features, labels = AMBIGUOUS[name]
     path, options = make(), {}
-    for _ in range(1 + len(preferred)):  # choosing the labels leaves their rival to be ruled out
+    # Choosing the labels leaves their rival to be ruled out.
+    for filled_in in [FILLED_IN.get(name), *([None] if name == "a class and a source" else [])]:
         with pytest.raises(RefusalError) as refusal:
             load(path, **options)
         assert "It was understood as:" in str(refusal.value)
-        offered = re.findall(r"^  (dataset\..*?)   \(", str(refusal.value), re.MULTILINE)
-        chosen = next((o for o in offered if preferred and preferred[0] in o), offered[0])
-        options |= (word.removeprefix("dataset.").split("=") for word in shlex.split(chosen))
+        first = re.findall(r"^  (dataset\..*?)   \(", str(refusal.value), re.MULTILINE)[0]
+        offered = dict(word.removeprefix("dataset.").split("=") for word in shlex.split(first))
+        if filled_in:
+            assert offered.keys() == filled_in.keys()
+            assert {*offered.values()} <= {"NAME", "COLUMN"}
+        options |= filled_in or offered
     assert_holds(load(path, **options), features, labels)
 
 

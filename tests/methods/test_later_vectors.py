@@ -160,7 +160,7 @@ def test_sdoh_hc(name):
     model.classes_, model.n_samples_seen_ = [0, 1, 2, 3, 4], 0
     for i, (W, Y) in enumerate(zip(v["W"], v["Y"], strict=True)):
         model.n_samples_seen_ += chunk
-        model._encoder = []
+        model._finished_copy = []
         model._learn(X[i * chunk :][:chunk], L[i * chunk :][:chunk] > 0)
         assert_array_equal(model.Y_, Y)
         assert_close(model._finished().W_, W)

@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics
 
 from splh_bench import Retrieval, evaluate
+from splh_bench.data.neighbours import nearest_neighbours
 from splh_bench.metrics.evaluation import checked_task
-from splh_bench.protocol.neighbours import nearest_neighbours
 from tests.helpers import built_in_score
 from tests.oracles import metrics as oracle
 

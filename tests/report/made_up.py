@@ -6,8 +6,7 @@ from splh_bench.config.plugin_specs import score_specs
 from splh_bench.data.description import DatasetInfo
 from splh_bench.plugins import FreshImports
 from splh_bench.protocol.rules import Protocol
-from splh_bench.records.outcomes import Outcome, Request
-from splh_bench.records.record import Record
+from splh_bench.records.record import Outcome, Record, Request
 from splh_bench.specs import MethodSpec, PluginSpec, RunSpec
 from tests.helpers import composer
 

@@ -8,7 +8,7 @@ import pytest
 from splh_bench.config.experiment_config import experiment_config
 from splh_bench.paper import numbers
 from splh_bench.paper.verdicts import verdict_tables
-from splh_bench.records.outcomes import Outcome, Problem, Request
+from splh_bench.records.record import Outcome, Problem, Request
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.outputs.difference_table import differences
 from tests.helpers import composer

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from splh_bench.records.collapsed_runs import is_collapsed
-from splh_bench.report import sweeps
 from splh_bench.report.helpers.trials import doubts_about, merit
 from splh_bench.report.model.results import Results
 from splh_bench.report.outputs import comparison, curve_figures, score_tables, sensitivity_figures
 from splh_bench.report.outputs.difference_table import differences
+from splh_bench.report.sweeps.files import draw_sweep
+from splh_bench.report.sweeps.tables import best_parameters, checkpoint_table
 from tests.helpers import read_csv
 from tests.report.made_up import outcome
 
@@ -91,12 +92,12 @@ def test_figures_leave_it_out_and_say_so(results):
 
 
 def test_a_sweep_and_a_single_run_give_it_no_score(results):
-    table, plot = sweeps.draw_sweep(results, Path())
+    table, plot = draw_sweep(results, Path())
     assert table.content.rows[1][1].text == "collapsed"
     row = read_csv(table.paths[0])[1]
     assert (row["map_mean"], row["note"][:9]) == ("", "collapsed")
-    assert "few is left out where it collapsed" in plot.content.footer
-    single = sweeps.checkpoint_table(results.where(lambda o: is_collapsed(o.record)))
+    assert "collapsed: few" in plot.content.footer
+    single = checkpoint_table(results.where(lambda o: is_collapsed(o.record)))
     assert {row[1].text for row in single.rows} == {"collapsed"}
 
 
@@ -106,8 +107,8 @@ def test_a_collapsed_trial_never_wins():
     trials = {(1.0,): Results("", "", [low]), (2.0,): Results("", "", [high])}
     assert [merit(runs) for runs in trials.values()] == [0.2, -np.inf]
     assert not any("level" in text for text in doubts_about((1.0,), trials, {"eta": [1.0, 2.0]}))
-    assert sweeps.best_parameters(Results("", "", [low, high]))[-1].endswith("method.eta=1.0")
-    assert sweeps.best_parameters(Results("", "", [high]))[0].startswith("No best")
+    assert best_parameters(Results("", "", [low, high]))[-1].endswith("method.eta=1.0")
+    assert best_parameters(Results("", "", [high]))[0].startswith("No best")
 
 
 def test_an_ablation_is_measured_only_if_it_changed_the_scores():

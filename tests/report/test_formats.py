@@ -15,15 +15,14 @@ import pytest
 
 from splh_bench.planning.results import method_styles as listed_styles
 from splh_bench.report.formats.latex_table import as_latex
-from splh_bench.report.formats.pdf_and_png import write_figure
-from splh_bench.report.formats.tables import as_csv, as_markdown
-from splh_bench.report.formats.writing import write_all
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.formats.tables import as_markdown
+from splh_bench.report.formats.writing import write_all, write_figure
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import Estimate
-from splh_bench.report.model.style import FOCUS, RC_PARAMS, nth_style
-from splh_bench.report.model.style import method_styles as styles_given
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.style import FOCUS, RC_PARAMS, nth_style
+from splh_bench.report.style import method_styles as styles_given
+from splh_bench.report.text import csv_text
 from tests.methods.test_contract import CROSS_MODAL, METHODS
 
 AWKWARD = r"=[1] a_b & 5% $x^2$ <b>|\input{x} #"
@@ -57,7 +56,11 @@ def test_a_cell_can_have_its_methods_note_and_a_footnote():
 
 
 def test_text_stays_text():
-    assert list(csv.reader(io.StringIO(as_csv(table()))))[1] == [f"'{AWKWARD}", "0.2", ""]
+    assert list(csv.reader(io.StringIO(csv_text(table().data_rows()))))[1] == [
+        f"'{AWKWARD}",
+        "0.2",
+        "",
+    ]
     assert r"| =\[1\] a_b \& 5% \$x^2\$ \<b\>\|\\input{x} # | 0.200 |" in as_markdown(table())
     assert (
         r"={[}1{]} a\_b \& 5\% \$x\textasciicircum{}2\$ \textless{}b\textgreater{}\textbar{}"

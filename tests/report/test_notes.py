@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from splh_bench.paper import extra_experiments, tables, verdicts
-from splh_bench.report import Cell, Results, Table, dataset_table, sweeps
+from splh_bench.report import Cell, Results, Table, dataset_table
 from splh_bench.report.formats.latex_table import as_latex
 from splh_bench.report.formats.tables import as_markdown
-from splh_bench.report.model.reference import Reference
 from splh_bench.report.outputs import (
     comparison,
     cost_figures,
@@ -19,6 +18,8 @@ from splh_bench.report.outputs import (
 )
 from splh_bench.report.outputs.difference_table import differences
 from splh_bench.report.outputs.leaderboard import leaderboard
+from splh_bench.report.sweeps.files import draw_sweep
+from splh_bench.report.sweeps.tables import checkpoint_table
 from tests.report.made_up import outcome
 
 NOTE, TUNING_NOTE = "Its authors published no code.", "The tuning of splh is out of date."
@@ -41,7 +42,7 @@ def only_splh(runs):
 
 
 def written_by_sweep(runs):
-    return [output.content for output in sweeps.draw_sweep(runs, Path())]
+    return [output.content for output in draw_sweep(runs, Path())]
 
 
 OUTPUTS = {
@@ -59,7 +60,7 @@ OUTPUTS = {
     "cost": lambda: cost_figures.against_time(results()),
     "sensitivity": lambda: sensitivity_figures.sensitivity(results("r")),
     "ablation": lambda: sensitivity_figures.ablation(only_splh(results("a", "b"))),
-    "single run": lambda: [sweeps.checkpoint_table(only_splh(results()))],
+    "single run": lambda: [checkpoint_table(only_splh(results()))],
     "sweep of methods": lambda: written_by_sweep(results()),
     "sweep of one method": lambda: written_by_sweep(only_splh(results())),
     "a user's": lambda: [dataset_table(results(), "mine", [("", "A")], [[Cell("splh")]])],
@@ -118,4 +119,5 @@ def test_latex_captions_of_the_papers_tables_have_no_number():
     ],
 )
 def test_a_references_year(entry, year):
-    assert Reference("k", entry).year == year
+    runs = Results("", "", [outcome("m", 8, 0, 0.5, cite="k")], references={"k": entry})
+    assert runs.year == year

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
-from splh_bench.records.record import from_line
+from splh_bench.records.record_format import from_line
 from splh_bench.records.store import write_record
 from tests.helpers import record_files
 from tests.speed.measure import command

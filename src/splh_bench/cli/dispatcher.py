@@ -7,43 +7,40 @@ import atexit
 import gc
 import io
 import logging
-import os
 import pkgutil
 import signal
 import sys
-import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from splh_bench import interrupts
 from splh_bench.cli.reply import Reply
 from splh_bench.errors import InputError
 
 VERBS = tuple(verb.name for verb in pkgutil.iter_modules([str(Path(__file__).with_name("verbs"))]))
-"""Each is a module with a function `main(arguments)` that returns a `Reply`."""
+"""Each is a module with a function that returns a `Reply`.
+
+A verb that takes Hydra's overrides has `execute(command)`, and may have `prepare(arguments)`,
+which changes what was typed. Any other verb has `main(arguments)`.
+"""
 
 _TAKE_A_FOLDER_OR_NAME = ("--config-dir", "-cd", "--config-path", "-cp", "--config-name", "-cn",
                           "--package", "-p", "--results-dir")  # fmt: skip
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own is 700
-_INTERRUPTED = "\nInterrupted. Finished work is kept; the same command resumes."
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 1 if a run failed, 2 for bad input, 130 if interrupted."""
     if arguments is None:
         arguments = sys.argv[1:]
-        # Most objects belong to the libraries and live to the end, so searching them is wasted.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
-        sys.unraisablehook = _repeat_a_lost_ctrl_c
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no σ or −
+        _set_up_the_process()
     try:
-        return _dispatch(arguments, _load_or_end).status
+        return _dispatch(arguments).status
     except InputError as error:
         from splh_bench.files import printable  # not above, where it would delay Ctrl-C
 
@@ -52,28 +49,18 @@ def main(arguments: list[str] | None = None) -> int:
     except OSError as error:
         print(f"Error: {error}. Finished runs are kept.", file=sys.stderr)
         return 1
-    except (KeyboardInterrupt, Exception) as error:
-        if not _follows_ctrl_c(error):
-            raise
-        print(_INTERRUPTED, file=sys.stderr)
-        return 130
+    except KeyboardInterrupt:
+        print(interrupts.MESSAGE, file=sys.stderr)
+        return interrupts.STATUS
 
 
-def _repeat_a_lost_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops a Ctrl-C that arrives in a finaliser, such as those that imports run."""
-    if isinstance(unraisable.exc_value, KeyboardInterrupt):
-        timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
-        timer.daemon = True
-        timer.start()
-    else:
-        sys.__unraisablehook__(unraisable)
-
-
-def _follows_ctrl_c(error: BaseException | None) -> bool:
-    """A library's clean-up can fail while Ctrl-C passes through it, as Hydra's does."""
-    while error is not None and not isinstance(error, KeyboardInterrupt):
-        error = error.__context__
-    return error is not None
+def _set_up_the_process() -> None:
+    signal.signal(signal.SIGINT, interrupts.CtrlC())
+    # Most objects belong to the libraries and live to the end, so searching them is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no σ or −
 
 
 def run(*words: str) -> dict[str, Any]:
@@ -83,7 +70,7 @@ def run(*words: str) -> dict[str, Any]:
     `tables/run`. Bad input raises a ValueError.
     """
     with _callers_script_hidden():
-        return _dispatch(list(words), _load).outputs
+        return _dispatch(list(words)).outputs
 
 
 @contextmanager
@@ -96,21 +83,37 @@ def _callers_script_hidden() -> Iterator[None]:
         sys.modules["__main__"] = script
 
 
-def _dispatch(arguments: list[str], load: Callable[[str], ModuleType]) -> Reply:
-    verb, rest = _find_verb(arguments or ["--help"])
+def _dispatch(arguments: list[str]) -> Reply:
+    name, rest = _find_verb(arguments or ["--help"])
     with _messages_on_stderr():
         try:
-            if verb:
-                reply = load(f"verbs.{verb}").main(rest)
-            else:
-                reply = load("hydra_command").main(
-                    rest, lambda command: load(f"verbs.{command.implied_verb()}").execute(command)
-                )
+            verb = _load(name) if name else None
+            reply = verb.main(rest) if verb and hasattr(verb, "main") else _with_hydra(verb, rest)
         except SystemExit as error:
             reply = _after_exit(error)
     if reply.text:
         print(*reply.text, sep="\n\n")
     return reply
+
+
+def _with_hydra(verb: ModuleType | None, arguments: list[str]) -> Reply:
+    """Do what `@hydra.main` does. Without a verb, the command's keys say which it is."""
+    from splh_bench.cli import hydra_options  # these are slow to import
+    from splh_bench.cli.command import check_options, config_files, read_command
+    from splh_bench.config import hydra_internals
+
+    arguments = getattr(verb, "prepare", list)(arguments)
+    options = hydra_internals.argument_parser().parse_intermixed_args(arguments)
+    check_options(options)
+    if options.help and verb:
+        return Reply([str(verb.__doc__).strip()])
+    with hydra_internals.own_hydra_state():
+        if options.shell_completion:
+            return hydra_options.complete(config_files(options), options)
+        command = read_command(options, arguments)
+        if options.help or options.hydra_help or options.cfg or options.info:
+            return hydra_options.show(command, options)
+        return (verb or _load(command.implied_verb())).execute(command)
 
 
 def _find_verb(arguments: list[str]) -> tuple[str | None, list[str]]:
@@ -147,19 +150,5 @@ def _messages_on_stderr() -> Iterator[None]:
         logger.propagate = propagates
 
 
-def _load(module: str) -> ModuleType:
-    return import_module(f"splh_bench.cli.{module}")
-
-
-def _load_or_end(module: str) -> ModuleType:
-    """End at once on Ctrl-C. A library that is interrupted as it loads may carry on, or crash."""
-
-    def end(*_: object) -> None:
-        print(_INTERRUPTED, file=sys.stderr, flush=True)
-        os._exit(130)
-
-    usual = signal.signal(signal.SIGINT, end)
-    try:
-        return _load(module)
-    finally:
-        signal.signal(signal.SIGINT, usual)
+def _load(verb: str) -> ModuleType:
+    return import_module(f"splh_bench.cli.verbs.{verb}")

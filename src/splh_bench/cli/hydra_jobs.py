@@ -4,96 +4,67 @@ import logging
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.utils import configure_log, run_job
-from hydra.types import HydraContext, RunMode
+from hydra.core.utils import run_job
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.cli.hydra_command import Command
-from splh_bench.config.hydra_internals import Callbacks, value_of
+from splh_bench.cli.command import Command
+from splh_bench.cli.hydra_launchers import HydraLauncher
+from splh_bench.cli.reply import Reply
+from splh_bench.command_text import escaped
+from splh_bench.config.hydra_internals import value_of
 from splh_bench.config.overrides import key_of
-from splh_bench.config.schema import GROUPS, ROOT_KEYS
-from splh_bench.errors import InputError
+from splh_bench.config.schema import GROUPS, ROOT_KEYS, Settings
 from splh_bench.files import check_writable, write_text
-from splh_bench.override_syntax import escaped
-from splh_bench.planning.hydra_launchers import HydraLauncher, Task
 from splh_bench.planning.workspace import Workspace
-from splh_bench.runs.worker import Job
 
 OUR_LAUNCHER = "hydra_plugins.splh_bench_plugins.ResumingLauncher"
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Session:
-    """A command that is under way."""
+def as_one_job(command: Command, work: Callable[[Workspace], Reply]) -> Reply:
+    """Return `work(workspace)`, called as Hydra calls an application: between its callbacks."""
+    cfg, replies = command.cfg, []
 
-    workspace: Workspace
-    context: HydraContext
-    cfg: DictConfig
+    def where_it_was_typed(_: DictConfig) -> float | None:
+        with chdir(cfg.hydra.runtime.cwd):  # paths keep their meaning under job.chdir
+            replies.append(work(workspace))
+        return replies[0].score
 
-    def words_of(self, identity: str) -> list[str]:
-        """Return a planned run's overrides, for the parts of Hydra that compose each job."""
-        return self.workspace.composer.plain_words(self.workspace.choices[identity])
-
-    def as_one_job(self, task: Callable[[], Any]) -> None:
-        """Call `task` as Hydra calls an application, between its callbacks."""
-
-        def where_it_was_typed(_: DictConfig) -> Any:
-            with chdir(self.cfg.hydra.runtime.cwd):  # paths keep their meaning under job.chdir
-                return task()
-
-        name, callbacks = self.cfg.hydra.job.config_name, self.context.callbacks
-        callbacks.on_run_start(config=self.cfg, config_name=name)
-        ended = run_job(
-            task_function=where_it_was_typed,
-            config=self.cfg,
-            job_dir_key="hydra.run.dir",
-            job_subdir_key=None,
-            hydra_context=self.context,
-        )
-        callbacks.on_run_end(config=self.cfg, config_name=name, job_return=ended)
+    with open_workspace(command, RunMode.RUN) as workspace:
+        name, callbacks = cfg.hydra.job.config_name, command.hydra_context.callbacks
+        callbacks.on_run_start(config=cfg, config_name=name)
+        ended = run_job(where_it_was_typed, cfg, "hydra.run.dir", None, command.hydra_context)
+        callbacks.on_run_end(config=cfg, config_name=name, job_return=ended)
         if isinstance(error := value_of(ended), Exception):
             raise error
+        return replace(replies[0], status=int(workspace.has_failures))
 
 
 @contextmanager
-def session(command: Command, mode: RunMode) -> Iterator[Session]:
-    """Open the workspace, leave the command's config in its folder, and choose the launcher."""
+def open_workspace(command: Command, mode: RunMode) -> Iterator[Workspace]:
+    """Open the workspace with the command's launcher, and leave the command's config in it."""
     cfg = command.cfg
     cfg.hydra.mode = mode
     HydraConfig.instance().set_config(cfg)
     OmegaConf.set_readonly(cfg.hydra, False)
     _warn_of_unused_keys(command)
-    with Workspace(command.composer, command.typed) as workspace:
+    settings = command.composer.job(command.typed).root(Settings)
+    cfg.results_dir = escaped(str(Path(settings.results_dir).expanduser()))
+    folder = Path(cfg.hydra.sweep.dir if mode == RunMode.MULTIRUN else cfg.hydra.run.dir)
+    launcher = None
+    if cfg.hydra.launcher._target_ != OUR_LAUNCHER:
+        launcher = HydraLauncher(command, folder.resolve(), settings.jobs or 1)
+    with Workspace(command.composer, command.typed, launcher) as workspace:
         workspace.check_folders()
-        cfg.results_dir = escaped(str(workspace.results_dir))
-        folder = Path(cfg.hydra.sweep.dir if mode == RunMode.MULTIRUN else cfg.hydra.run.dir)
         _leave_config(command, folder)
-        current = Session(
-            workspace, HydraContext(command.composer.files.loader, Callbacks(cfg)), cfg
-        )
-        if cfg.hydra.launcher._target_ != OUR_LAUNCHER:
-            if workspace.launcher:
-                raise InputError("launcher and hydra/launcher both say where runs go: keep one")
-            workspace.launcher = _hydra_launcher(current, folder)
-        yield current
-
-
-def _hydra_launcher(current: Session, folder: Path) -> HydraLauncher:
-    def words_of(job: Job) -> list[str]:
-        return current.words_of(job.spec.identity())
-
-    workspace = current.workspace
-    configure_log(current.cfg.hydra.hydra_logging, current.cfg.hydra.verbose)
-    task = Task(folder.resolve(), Path.cwd(), workspace.settings.jobs or 1, workspace.main_score)
-    return HydraLauncher(current.context, current.cfg, task, words_of)
+        yield workspace
 
 
 def _warn_of_unused_keys(command: Command) -> None:

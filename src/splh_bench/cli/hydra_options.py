@@ -8,10 +8,10 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf, open_dict
 
-from splh_bench.cli.hydra_command import Command
+from splh_bench.cli.command import Command
 from splh_bench.cli.reply import Reply
 from splh_bench.config.config_files import ConfigFiles
-from splh_bench.config.hydra_internals import Hydra, any_help_text
+from splh_bench.config.hydra_internals import Hydra, any_help_text, argument_parser
 from splh_bench.config.overrides import parse
 from splh_bench.errors import InputError
 
@@ -22,10 +22,10 @@ def complete(files: ConfigFiles, options: argparse.Namespace) -> Reply:
     return Reply()
 
 
-def show(command: Command, parser: argparse.ArgumentParser, options: argparse.Namespace) -> Reply:
+def show(command: Command, options: argparse.Namespace) -> Reply:
     if options.cfg:
         return Reply([_config_as_yaml(command, options)])
-    files = command.composer.files
+    files, parser = command.composer.files, argument_parser()
     of_hydra = [word for word in command.words if parse(word).is_hydra_override()]
     options.overrides = [*of_hydra, *command.composer.plain_words(command.typed)]
     if options.help:

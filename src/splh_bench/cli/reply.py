@@ -11,6 +11,8 @@ class Reply:
     text: list[str] = field(default_factory=list)
     outputs: dict[str, Any] = field(default_factory=dict)
     status: int = 0
+    score: float | None = None
+    """That of a single run, for Hydra's callbacks."""
 
     def add(self, written: list[Any]) -> None:
         """Add tables and figures that have been written to their files."""

@@ -8,13 +8,14 @@ from typing import Any
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from splh_bench.config.config_files import CONFIG_ERRORS, ConfigFiles, in_one_line
+from splh_bench.command_text import words_of
+from splh_bench.config.config_files import ConfigFiles
+from splh_bench.config.hydra_internals import CONFIG_ERRORS, in_one_line
 from splh_bench.config.job_config import JobConfig
 from splh_bench.config.overrides import parse
 from splh_bench.config.schema import DELETED, GROUPS, Choices
 from splh_bench.data.options import is_a_path
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.override_syntax import words_of
 
 _NEEDED_GROUPS = ("dataset", "method", "split", "launcher")
 

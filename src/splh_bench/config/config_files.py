@@ -6,30 +6,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-from hydra.errors import HydraException
 from hydra.plugins.config_source import ConfigSource
 from hydra.types import RunMode
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.config.hydra_internals import OUR_CONFIGS, ConfigLoader
+from splh_bench.command_text import words_of
+from splh_bench.config.hydra_internals import CONFIG_ERRORS, OUR_CONFIGS, ConfigLoader, in_one_line
 from splh_bench.config.schema import GROUPS, ROOT_KEYS
 from splh_bench.errors import InputError
 from splh_bench.files import relative
-from splh_bench.override_syntax import words_of
-
-CONFIG_ERRORS = HydraException, OmegaConfBaseException, yaml.YAMLError
 
 log = logging.getLogger(__name__)
-
-
-def in_one_line(error: BaseException) -> str:
-    """Return Hydra's message, without the search path and the types that it lists."""
-    text = str(error) if str(error).strip() else str(error.__cause__)
-    for rest in ("Config search path:", "full_key:", "Available options in"):
-        text = text.partition(rest)[0]
-    return " ".join(text.split())
 
 
 class ConfigFiles:

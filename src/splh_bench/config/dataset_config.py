@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from splh_bench.command_text import words_of
 from splh_bench.config.config_files import ConfigFiles
 from splh_bench.config.job_config import JobConfig, typed
 from splh_bench.data.options import KINDS, READING, SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable, relative
-from splh_bench.override_syntax import words_of
 
 
 @dataclass

@@ -1,15 +1,16 @@
-"""The keys of a file in `experiment/`, checked."""
+"""The keys of a file in `experiment/`, checked, and the variants that `streams=` stands for."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from splh_bench.config.composer import Composer
 from splh_bench.config.job_config import typed
-from splh_bench.config.schema import check_keys, is_common
+from splh_bench.config.schema import Choices, check_keys, is_common
 from splh_bench.errors import InputError, unknown_name
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "partial", "vary")
 _ONLY_WITH_PARTS = ("report", "leaderboard", "heading", "intro")
+_NO_PARAMETERS = ("_target_", "about", "heading")
 
 
 @dataclass
@@ -91,3 +92,38 @@ def _check(experiment: ExperimentConfig, corruptions: list[str]) -> None:
             raise InputError(f"{ignored[0]} holds for a whole command: type it there")
         if "dataset" in grid:
             raise InputError("name its datasets under datasets")
+
+
+def stream_variants(composer: Composer, names: list[str]) -> dict[str, Choices]:
+    """Return a variant for the usual stream and one for each name, or none without names."""
+    if not names:
+        return {}
+    return {"usual": {}} | {name: _keys_of(composer, name) for name in names}
+
+
+def _keys_of(composer: Composer, name: str) -> Choices:
+    """A name is that of a split or a corruption. A number after @ is its first parameter."""
+    file, at, text = name.partition("@")
+    splits, corruptions = (composer.files.names(group) for group in ("split", "corruption"))
+    if file not in (*splits, *corruptions):
+        raise unknown_name("stream", file, [*splits, *corruptions])
+    value = _number(name, text) if at else None
+    if file in corruptions:
+        strength = composer.corruptions[file].get("usual_strength") if value is None else value
+        if strength is None:
+            raise InputError(f"streams={name} needs a strength, as in {name}@0.2")
+        return {file: strength}
+    keys: Choices = {"split": file}
+    if value is not None:
+        parameters = composer.job(keys).section("split", without=_NO_PARAMETERS)
+        if not parameters:
+            raise InputError(f"streams={name}: {file} takes no number after @")
+        keys[f"split.{next(iter(parameters))}"] = value
+    return keys
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError as error:
+        raise InputError(f"streams={name}: what follows @ must be a number") from error

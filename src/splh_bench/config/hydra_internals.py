@@ -1,12 +1,14 @@
 """All that this package takes from Hydra beyond its public API."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra import version
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -18,9 +20,14 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.singleton import Singleton
 from hydra.core.utils import JobReturn, JobRuntime, JobStatus, setup_globals
+from hydra.errors import HydraException
+from omegaconf.errors import OmegaConfBaseException
+
+from splh_bench.errors import InputError
 
 __all__ = ["BasicLauncher", "Callbacks", "Hydra"]
 
+CONFIG_ERRORS = HydraException, OmegaConfBaseException, yaml.YAMLError
 OUR_CONFIGS = "pkg://splh_bench.conf"
 
 
@@ -43,7 +50,7 @@ class ConfigLoader(ConfigLoaderImpl):
 
 @contextmanager
 def own_hydra_state() -> Iterator[None]:
-    """Give the block its own copy of Hydra's global state, and leave a caller's as it was."""
+    """Give the block its own copy of Hydra's global state, and put Hydra's errors in one line."""
     kinds = GlobalHydra, HydraConfig, JobRuntime, version.VersionBase
     callers = {kind: Singleton._instances.pop(kind, None) for kind in kinds}
     try:
@@ -51,6 +58,10 @@ def own_hydra_state() -> Iterator[None]:
         setup_globals()
         JobRuntime().set("name", "splh-bench")
         yield
+    except CONFIG_ERRORS as error:
+        if os.environ.get("HYDRA_FULL_ERROR") == "1":
+            raise
+        raise InputError(in_one_line(error)) from error
     finally:
         for kind, instance in callers.items():
             Singleton._instances.pop(kind, None)
@@ -81,3 +92,11 @@ def value_of(ended: JobReturn) -> Any:
 
 def completed_job(words: list[str], value: Any) -> JobReturn:
     return JobReturn(words, status=JobStatus.COMPLETED, _return_value=value)
+
+
+def in_one_line(error: BaseException) -> str:
+    """Return Hydra's message, without the search path and the types that it lists."""
+    text = str(error) if str(error).strip() else str(error.__cause__)
+    for rest in ("Config search path:", "full_key:", "Available options in"):
+        text = text.partition(rest)[0]
+    return " ".join(text.split())

@@ -9,10 +9,10 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from splh_bench.config.config_files import in_one_line
+from splh_bench.command_text import escaped
+from splh_bench.config.hydra_internals import in_one_line
 from splh_bench.config.schema import DELETED, Choices
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.override_syntax import escaped
 
 Schema = TypeVar("Schema")
 

@@ -11,9 +11,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
+from splh_bench.command_text import escaped, quoted
 from splh_bench.config.schema import GROUPS, check_size
 from splh_bench.errors import InputError
-from splh_bench.override_syntax import escaped, quoted
 
 # These are taken as typed: Hydra's grammar refuses many characters that paths and names have.
 _AS_TYPED = ("data_dir", "results_dir", "cache_dir", "reuse", "dataset.path", "dataset.url",

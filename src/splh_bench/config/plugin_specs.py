@@ -14,16 +14,16 @@ from splh_bench.fingerprint import is_ours
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.parameters import checked_fields
-from splh_bench.limits import MAX_ANCHORS
 from splh_bench.metrics.score import Score
 from splh_bench.plugins import FreshImports
 from splh_bench.protocol.centring import CENTRINGS
-from splh_bench.protocol.corruption import Corruption
 from splh_bench.protocol.split import Split
+from splh_bench.protocol.stream import Corruption
 from splh_bench.report.runs_csv import RESERVED_COLUMNS
 from splh_bench.runs.code_sources import CodeSource
 from splh_bench.specs import MethodSpec, PluginSpec
 
+MAX_ANCHORS = 100_000
 _ABOUT_THE_METHOD = {"note": str, "cite": str, "search": dict, "ablations": dict}
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 

@@ -9,7 +9,10 @@ import platformdirs
 
 from splh_bench.data.options import DatasetConfig, Folders
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.limits import MAX_BITS, MAX_RUNS
+from splh_bench.hashing.parameters import MAX_BITS
+
+MAX_RUNS = 100_000
+"""In one command."""
 
 GROUPS = ("dataset", "method", "split", "corruption", "score", "launcher", "experiment")
 

@@ -13,7 +13,7 @@ from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.files import safe_name, write_text
 from splh_bench.specs import RunSpec
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _RULES_OF_A_STREAM = ("database_codes", "updates", "raw_features")
 
@@ -30,6 +30,8 @@ class Tuning:
     # A file of format 1 has none of the following.
     code: str = ""
     """The digest of the method's code."""
+    version: str = "1"
+    """A built-in method's declared version, by which its tuning goes. Format 4 has brought it."""
     untuned: dict[str, Any] = field(default_factory=dict)
     """All of the method's parameters, as its YAML files gave them then."""
     set_by_user: list[str] = field(default_factory=list)

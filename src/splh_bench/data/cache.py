@@ -18,7 +18,7 @@ from splh_bench.data.options import READING, DatasetConfig, Folders
 from splh_bench.data.readers.open_any_format import files_in
 from splh_bench.data.stored import ARRAYS, Dataset, stamps_of
 from splh_bench.files import safe_name, write_text
-from splh_bench.fingerprint import code_digest, digest
+from splh_bench.fingerprint import code_digest, digest, digest_of_files, imported_code
 
 
 def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> Dataset:
@@ -31,9 +31,8 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
     origin = digest([[str(path.resolve()) for path in files], options, config.n_classes])
     each = {file.name: file.stat() for path in files for file in files_in(path)}
     stats = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in each.items()]
-    generator = [config.generator.rpartition(".")[0]] if config.generator else []
     home = folders.cache / "datasets" / f"{safe_name(str(config.name))}-{origin}"
-    version = digest([stats, code_digest(__name__, *generator)])
+    version = digest([stats, _code_of_readers(config)])
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{home}.lock"):
         for folder in home.glob(f"{version}-*"):
@@ -49,6 +48,12 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
     info = describe(config, facts)
     as_read = facts["notes"], facts["labels_from"], tuple(facts["item_shape"])
     return Dataset(info, folder, stamps_of(folder), *as_read)
+
+
+def _code_of_readers(config: DatasetConfig) -> list[str]:
+    ours = digest_of_files(sorted(Path(__file__).parent.rglob("*.py")))
+    generator = imported_code(str(config.generator).rpartition(".")[0], with_core=False)
+    return [ours, code_digest("splh_bench.labels"), generator.digest()]
 
 
 def _checksum(folder: Path, facts: dict[str, Any]) -> str:

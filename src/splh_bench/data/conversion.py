@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from splh_bench.data.advice import RefusalError, Remedy, showing
+from splh_bench.data.advice import RefusalError, Remedy, as_cell, showing
 from splh_bench.data.checks import Rounding, cautions_about
 from splh_bench.data.description import DATABASE, QUERY, TRAINING
 from splh_bench.data.options import DatasetConfig
 from splh_bench.data.outliers import Outliers, find_outliers
-from splh_bench.data.previews import as_cell
 from splh_bench.data.samples import Samples
 from splh_bench.data.stored import mean_of
 from splh_bench.errors import InputError, unknown_name

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from splh_bench.data.previews import ROWS_SHOWN, aligned, as_cell
+from splh_bench.data.advice import ROWS_SHOWN, aligned, as_cell
 from splh_bench.errors import InputError
 
 MAX_ITEMS, MAX_FEATURES, MAX_VALUES = 10**8, 10**6, 2 * 10**10

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from splh_bench.command_text import data_command
 from splh_bench.data.description import about_row_count, has_expected_shape
 from splh_bench.data.download import check_checksum, fetch
 from splh_bench.data.options import DatasetConfig, Folders
 from splh_bench.data.readers.open_any_format import open_samples, open_together
 from splh_bench.data.samples import Samples
 from splh_bench.errors import InputError, MissingDataError
-from splh_bench.shell_commands import data_command
 
 _IF_PRESENT = " if present"
 """After a variable's name in a dataset's config: a file without it is read as any other is."""

@@ -4,9 +4,10 @@ import io
 import pickle
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -15,13 +16,53 @@ from splh_bench.errors import InputError
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.persistence import load_model, save_model
-from splh_bench.hashing.side_by_side import SideBySide
 from splh_bench.hashing.state import is_tensor, tensor_as_array
 from splh_bench.views import VIEWS
 
-Subject = OnlineHasher | SideBySide
+_N_FEATURES, _N_IMAGE_FEATURES, _N_CLASSES = 64, 40, 5
 
-_N_FEATURES, _N_CLASSES = 64, 5
+
+@dataclass
+class OneViewAtATime:
+    """It takes a pair's two views as one row, and gives the codes of `view`."""
+
+    model: Any
+    view: str
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        self.model.fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
+        return self
+
+    def partial_fit(self, X: np.ndarray, y: Any) -> Self:
+        self.model.partial_fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        parts = zip(np.hsplit(X, [_N_IMAGE_FEATURES]), VIEWS, strict=True)
+        return {view: self.model.transform(part, view) for part, view in parts}[self.view]
+
+    transform_queries = transform
+
+    def stored_codes(self) -> np.ndarray | None:
+        return self.model.stored_codes(self.view)
+
+    def _chunk_size(self) -> int:
+        return self.model._chunk_size()
+
+    @property
+    def n_bits(self) -> int:
+        return self.model.n_bits
+
+    @property
+    def offline(self) -> bool:
+        return self.model.offline
+
+    @property
+    def own_codes(self) -> str:
+        return self.model.own_codes
+
+
+Subject = OnlineHasher | OneViewAtATime
 
 
 def check_method(method: OnlineHasher | CrossModalHasher) -> None:
@@ -31,7 +72,7 @@ def check_method(method: OnlineHasher | CrossModalHasher) -> None:
     """
     subjects: dict[str, Subject]
     if isinstance(method, CrossModalHasher):
-        subjects = {f" ({view})": SideBySide(method, view) for view in VIEWS}
+        subjects = {f" ({view})": OneViewAtATime(method, view) for view in VIEWS}
     else:
         subjects = {"": method}
     failures = []
@@ -48,14 +89,14 @@ def check_method(method: OnlineHasher | CrossModalHasher) -> None:
 
 
 def _fresh(method: Subject, n_bits: int = 16, seed: int = 0) -> Subject:
-    if isinstance(method, SideBySide):
-        return SideBySide(_fresh(method.model, n_bits, seed), method.view)
+    if isinstance(method, OneViewAtATime):
+        return OneViewAtATime(_fresh(method.model, n_bits, seed), method.view)
     return clone(method).set_params(n_bits=n_bits, random_state=seed)
 
 
 def _through_a_file(method: Subject) -> Subject:
-    if isinstance(method, SideBySide):
-        return SideBySide(_through_a_file(method.model), method.view)
+    if isinstance(method, OneViewAtATime):
+        return OneViewAtATime(_through_a_file(method.model), method.view)
     with tempfile.TemporaryDirectory() as folder:
         save_model(method, Path(folder, "model.npz"))
         return load_model(Path(folder, "model.npz"))
@@ -197,7 +238,7 @@ def memory_does_not_grow_with_the_stream(method: Subject) -> None:
     model = _fresh(method).fit(X, y)
     size = len(pickle.dumps(model))
     later_size = len(pickle.dumps(model.partial_fit(X, y)))
-    each = 8 * model.n_bits + _N_CLASSES if isinstance(model, SideBySide) else model.n_bits
+    each = 8 * model.n_bits + _N_CLASSES if isinstance(model, OneViewAtATime) else model.n_bits
     codes = len(X) * each if method.own_codes else 0
     _require(
         later_size < 1.1 * size + 20_000 + codes,

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
 from splh_bench.errors import DivergenceError, InputError
-from splh_bench.global_generators import seeded_generators
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.parameters import Bits, checked_parameters
 from splh_bench.labels import UNLABELLED, is_multi_hot
@@ -42,6 +42,8 @@ class StreamLearner(BaseEstimator):
     _: KW_ONLY
     random_state: int | None = None
 
+    version: ClassVar[int] = 1
+    """A built-in subclass raises this when its results change, which outdates reused records."""
     n_views: ClassVar[int] = 1
     supervised: ClassVar[bool] = True
     learns_multi_hot: ClassVar[bool] = False
@@ -127,7 +129,7 @@ class StreamLearner(BaseEstimator):
             if type(form.weights) is np.ndarray and form.weights.shape[1:] == (self.n_bits,):
                 return form
         frozen = copy.copy(finished)
-        frozen._encoder = [finished]
+        frozen._finished_copy = [finished]
         return partial(frozen._codes_of_view, view=view, as_queries=as_queries)
 
     def _learned_state(self) -> dict[str, Any]:
@@ -151,7 +153,7 @@ class StreamLearner(BaseEstimator):
         views = [part[:1] for part in (X if isinstance(X, list) else [X])]
         start = clone(self)
         start._begin_views(views, y)
-        start.n_samples_seen_, start._encoder = 1, [start]
+        start.n_samples_seen_, start._finished_copy = 1, [start]
         try:
             return start if np.isfinite(start._values_of_views(views)).all() else None
         except Exception:  # any method's state may be incomplete in its own way
@@ -177,14 +179,14 @@ class StreamLearner(BaseEstimator):
         self.rng_ = np.random.default_rng(self.random_state)
         self.classes_: list[Any] = []
         self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
-        self._encoder: list[Self] | None = []  # `transform` fills it, and sets no attribute
+        self._finished_copy: list[Self] | None = []  # `transform` fills it, and sets no attribute
         self._has_seen_multi_hot = False
         with self._own_draws():
             self._start()
 
     def _consume(self, X: np.ndarray, y: np.ndarray) -> None:
         """Learn from every full chunk, and let the rest wait."""
-        self._encoder = []
+        self._finished_copy = []
         self.n_samples_seen_ += len(X)
         learned = False
         while (missing := max(self._chunk_size() - len(self._waiting_X), 0)) <= len(X):
@@ -253,21 +255,21 @@ class StreamLearner(BaseEstimator):
         """Return a copy that has also learned the waiting samples, and is ready to encode."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"{type(self).__name__} has seen no data: call partial_fit first")
-        if self._encoder is None:  # as in a copy
-            self._encoder = []
-        if not self._encoder:
-            encoder = copy.deepcopy(self)
-            encoder._shared_work = self._shared_work
-            if len(encoder._waiting_X):
-                encoder._learn(encoder._waiting_X, encoder._waiting_y)
+        if self._finished_copy is None:  # as in a copy
+            self._finished_copy = []
+        if not self._finished_copy:
+            finished = copy.deepcopy(self)
+            finished._shared_work = self._shared_work
+            if len(finished._waiting_X):
+                finished._learn(finished._waiting_X, finished._waiting_y)
             try:
-                with encoder._own_draws():
-                    encoder._finish()
+                with finished._own_draws():
+                    finished._finish()
             except np.linalg.LinAlgError as error:
                 raise self._divergence() from error
-            encoder._check_weights()
-            self._encoder.append(encoder)
-        return self._encoder[0]
+            finished._check_weights()
+            self._finished_copy.append(finished)
+        return self._finished_copy[0]
 
     def _signs(self, project: Callable[..., np.ndarray], X: np.ndarray, *more: Any) -> np.ndarray:
         """Return where `project(X, *more)` is positive, a block of rows at a time."""
@@ -320,4 +322,4 @@ class StreamLearner(BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_shared_work"}
-        return state | {"_encoder": None}
+        return state | {"_finished_copy": None}

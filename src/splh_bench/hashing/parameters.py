@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from sklearn.base import BaseEstimator
 
 from splh_bench.errors import InputError
-from splh_bench.limits import MAX_BITS
+
+MAX_BITS = 4096
 
 Bits = Annotated[int, f"a whole number from 1 to {MAX_BITS}", lambda value: 1 <= value <= MAX_BITS]
 Count = Annotated[int, "a whole number, 1 or more", lambda value: value >= 1]

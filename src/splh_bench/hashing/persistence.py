@@ -19,14 +19,15 @@ import numpy as np
 
 from splh_bench.errors import InputError
 from splh_bench.files import replacing
-from splh_bench.global_generators import seeded_generators
+from splh_bench.fingerprint import content_of
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
 from splh_bench.hashing.migrations import SPLH_TARGET, former_splh_choices
 from splh_bench.hashing.splh import SPLH
 from splh_bench.hashing.state import is_tensor, tensor_as_array
-from splh_bench.sharing import content_of
 
 FORMAT_VERSION = 3
+_FINISHED = "_encoder"  # the key of the finished copy in a file
 
 
 class _Arrays:
@@ -82,7 +83,7 @@ def _finished_copy(model: StreamLearner) -> list[StreamLearner] | None:
     """Return the list that holds the finished copy, or None if loading has to make that anew."""
     if model.state_dicts:  # they lack what `_finish` may set, such as PyTorch's evaluation mode
         return None
-    finished = getattr(model, "_encoder", None)
+    finished = getattr(model, "_finished_copy", None)
     try:
         _encode(finished, _Arrays())
     except InputError:  # `_finish` is free to make objects that cannot be saved
@@ -111,7 +112,8 @@ def _encode(value: Any, arrays: _Arrays) -> Any:
             return {"generator": value.bit_generator.state}
         case StreamLearner():
             cls, state = type(value), value.__getstate__()
-            state["_encoder"] = _finished_copy(value)
+            del state["_finished_copy"]
+            state[_FINISHED] = _finished_copy(value)
             state |= {name: state[name].state_dict() for name in cls.state_dicts if name in state}
             return {"method": [cls.__module__, cls.__name__, _encode(state, arrays)]}
         case _ if is_tensor(value):
@@ -155,6 +157,7 @@ def _method(module: str, name: str, state: dict[str, Any]) -> StreamLearner:
     cls = SPLH if choices else _method_class(module, name)
     if issubclass(cls, SPLH) and not choices:  # a user's subclass of the former SPLH
         choices = former_splh_choices(SPLH_TARGET, state)
+    state["_finished_copy"] = state.pop(_FINISHED, None)
     model = object.__new__(cls)
     model.__dict__ = state | choices
     if saved := {name: state[name] for name in cls.state_dicts if name in state}:

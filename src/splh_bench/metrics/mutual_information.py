@@ -9,7 +9,7 @@ from scipy.special import entr
 from splh_bench.compiled import inlined, kernel
 from splh_bench.metrics.codes import distinct, pack
 from splh_bench.metrics.kernels.bit_planes import Planes
-from splh_bench.simd import count_bits
+from splh_bench.metrics.kernels.simd import count_bits
 
 
 def neighbours_of(y: np.ndarray) -> csr_array:

@@ -74,6 +74,8 @@ class Retrieval:
 class Score:
     """A measure of retrieval. A subclass is a dataclass of its parameters and writes `__call__`."""
 
+    version: ClassVar[int] = 1
+    """A built-in subclass raises this when its results change, which outdates reused records."""
     higher_is_better: ClassVar[bool] = True
     at_every_checkpoint: ClassVar[bool] = True
     """If not, only the end of the stream is scored."""

@@ -10,8 +10,7 @@ from splh_bench.report.helpers.lines import (
     method_lines,
     stem_of_each_score,
 )
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Panel
+from splh_bench.report.model.figure import Figure, Panel
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Table, number
 from splh_bench.report.outputs.curve_figures import against_length, over_stream, score_label

@@ -5,8 +5,7 @@ from dataclasses import replace
 from splh_bench.paper import numbers
 from splh_bench.paper.tables import distance_from_the_paper
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import Estimate, Results, final
 from splh_bench.report.model.table import Cell, Table
 from splh_bench.report.outputs.curve_figures import against_length, score_label

@@ -1,12 +1,12 @@
 """Tables IV to VII, and our values beside the paper's."""
 
 from splh_bench.paper import numbers
+from splh_bench.report.captions import table_notes
 from splh_bench.report.helpers.cells import (
     best_three,
     dataset_table,
     mean_cell,
     method_cell,
-    notes_below,
     ungrouped,
 )
 from splh_bench.report.model.results import Results, final, training_time
@@ -109,7 +109,7 @@ def times(results: Results) -> list[Table]:
         f"{results.title}: training time in {unit}",
         columns,
         rows,
-        notes=[*notes, *notes_below(results, rows)],
+        notes=[*notes, *table_notes(results, rows)],
         stem=results.stem(results.suffix),
         csv_only={"clock": "CPU"} if results.was_busy else {},
         caption=f"Training time in {unit}",

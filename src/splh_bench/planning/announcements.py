@@ -1,13 +1,19 @@
-"""What the user is told about the data before the runs, and about failures after them."""
+"""What the user is told before the runs, of the data and the scores, and of failures after them."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from splh_bench.command_text import words_of
 from splh_bench.data.description import DatasetInfo
 from splh_bench.data.stored import Dataset
+from splh_bench.errors import InputError, unknown_name
 from splh_bench.records.lookup import RecordLookup
-from splh_bench.records.outcomes import Problem, Request
+from splh_bench.records.record import Problem, Request
 from splh_bench.report.runs_csv import settings_of
+from splh_bench.runs.worker import Job
 from splh_bench.specs import RunSpec
+from splh_bench.views import directions, qualified
 
 
 def describe_data(
@@ -39,6 +45,21 @@ def _stream_lengths(spec: RunSpec, data: Dataset | None, lookup: RecordLookup) -
     return {record.checkpoints[-1]["n_seen"]} if record else set()
 
 
+def describe_passed_over(jobs: list[Job], lookup: RecordLookup, results_dir: Path) -> str:
+    """Return how many of the runs to do have a record by other code, and how to use those."""
+    found = [lookup.passed_over(job.request) for job in jobs if not lookup.find(job.request)]
+    n_other, n_standing = (sum(pair[i] for pair in found) for i in (0, 1))
+    if not n_other:
+        return ""
+    text = (
+        f"Records of other code or other input files are passed over for {n_other:,} of the runs."
+    )
+    if n_standing:
+        reuse = shlex.join(words_of({"reuse": str(results_dir)}))
+        text += f" Add {reuse} to use the {n_standing:,} whose declared versions still stand."
+    return f"{text} train=false draws any record as it is."
+
+
 def describe_failures(
     failures: list[tuple[RunSpec, Problem]], all_specs: list[RunSpec]
 ) -> Iterator[str]:
@@ -62,4 +83,38 @@ def _swept_values(spec: RunSpec, all_specs: list[RunSpec]) -> list[str]:
         f"{key}={value}"
         for key, value in settings_of(spec).items()
         if any(rival.get(key, value) != value for rival in rivals)
+    ]
+
+
+def check_scores_exist(
+    names: list[str],
+    requests: list[Request],
+    arrays: dict[DatasetInfo, Dataset],
+    files: Iterable[str],
+) -> None:
+    """Refuse a chosen score that none of the runs will have. `files` are those in `score/`."""
+    possible = [request for request in requests if not request.spec.traits.obstacle]
+    lacking = {*names} - {score.name for request in possible for score in request.scores}
+    if not (lacking and possible) or any(r.spec.dataset not in arrays for r in possible):
+        return  # a redraw has no data, and shows a dash for what its records lack
+    alike = {(r.spec.dataset, repr(r.spec.split)): r for r in possible}
+    known = {name for r in alike.values() for name in _names_in(r, arrays[r.spec.dataset])}
+    for name in sorted(lacking - known):
+        if name in files:
+            raise InputError(f"score={name} needs a split with tasks: add split=tasks")
+        error = unknown_name("score", name, {*files, *known})
+        raise InputError(
+            f"{error} A group's score needs a split with that group, such as split=long_tail, and"
+            " a direction's needs items with two views."
+        )
+
+
+def _names_in(request: Request, data: Dataset) -> list[str]:
+    spec = request.spec
+    groups = spec.split.create().query_groups(spec.rows(data), data.array("labels"))
+    return [
+        qualified(score.name, group, direction)
+        for score in request.scores
+        for group in ["", *(groups if score.create().by_group else [])]
+        for direction in ["", *directions(len(spec.dataset.views))]
     ]

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from splh_bench.command_text import words_of
 from splh_bench.config.dataset_config import ChosenDataset
 from splh_bench.data.cache import load_dataset
 from splh_bench.data.description import DatasetInfo, describe
@@ -14,7 +15,6 @@ from splh_bench.data.stored import Dataset
 from splh_bench.errors import MissingDataError
 from splh_bench.files import printable, relative, safe_name, write_text
 from splh_bench.fingerprint import digest
-from splh_bench.override_syntax import words_of
 from splh_bench.records.store import RecordStore, folder_of, results_lock
 
 

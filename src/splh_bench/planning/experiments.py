@@ -3,26 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
+from splh_bench.command_text import redraw_command
 from splh_bench.config.dataset_config import ChosenDataset, dataset_config
-from splh_bench.config.experiment_config import experiment_config
+from splh_bench.config.experiment_config import experiment_config, stream_variants
 from splh_bench.config.plugin_specs import load_target
 from splh_bench.config.schema import DELETED, Grid
 from splh_bench.config.search_spaces import ablations, search_space
-from splh_bench.config.stream_names import stream_variants
 from splh_bench.data.sources import is_present
 from splh_bench.errors import InputError, MissingDataError, unknown_name
-from splh_bench.planning.grid import plan
+from splh_bench.planning.grid import plan, request_for
 from splh_bench.planning.results import results_of
-from splh_bench.planning.score_choices import request_for
 from splh_bench.planning.workspace import Workspace
-from splh_bench.records.outcomes import Request
+from splh_bench.records.record import Request
 from splh_bench.report.helpers.directions import in_each_direction
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table
 from splh_bench.report.outputs.curve_figures import precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
-from splh_bench.shell_commands import redraw_command
 from splh_bench.specs import RunSpec
 
 # These choose which runs to show and where their data lies; any other key changes the results.
@@ -31,11 +29,14 @@ SELECTORS = ("dataset", "method", "bits", "seed", "dataset.path", "dataset.name"
 
 
 class Experiment:
-    """One experiment that draws. `chosen` holds the user's keys, which replace its own."""
+    """One experiment that draws. `chosen` holds the user's keys, which replace its own.
 
-    def __init__(self, workspace: Workspace, name: str, chosen: Grid) -> None:
+    If it is a part of a `report`, its runs are composed with that experiment's file.
+    """
+
+    def __init__(self, workspace: Workspace, name: str, chosen: Grid, report: str = "") -> None:
         self.name, self.config = name, experiment_config(workspace.composer, name)
-        self._workspace, self._chosen = workspace, chosen
+        self._workspace, self._chosen = workspace, chosen | {"experiment": [report or name]}
         if self.config.streams is not None:
             names = workspace.settings.streams or self.config.streams
             self.config.variants = stream_variants(workspace.composer, names)
@@ -68,6 +69,12 @@ class Experiment:
         if self._workspace.settings.curve is False and self.config.curve:
             return f"{title} needs every checkpoint: leave out curve=false"
         return None
+
+    def datasets_among(self, offered: list[str]) -> list[str]:
+        """Return those that take the place of one of its own datasets."""
+        workspace = self._workspace
+        places = {chosen_dataset(workspace, name, {}).place_of for name in self.config.datasets}
+        return [d for d in offered if chosen_dataset(workspace, d, self._chosen).place_of in places]
 
     def plan(self, datasets: list[str], may_download: bool) -> None:
         """Set `requests`: for every dataset that the user named, or else for the best available.
@@ -208,12 +215,12 @@ class Experiment:
             raise InputError(f"{file}.yaml: draw must name a function, and {draw} is none")
         return function
 
-    def results(self) -> Results:
+    def results(self, command: str = "") -> Results:
         workspace, chosen = self._workspace, self._chosen
         changes = [
             f"~{key}" if values == [DELETED] else f"{key}={','.join(map(str, values))}"
             for key, values in chosen.items()
-            if key not in SELECTORS
+            if key not in (*SELECTORS, "experiment")
         ]
         if workspace.chosen_scores:
             changes.append(f"score={','.join(workspace.chosen_scores)}")
@@ -230,6 +237,7 @@ class Experiment:
             changes=changes,
             # Outputs for datasets of the user's choice must not replace the usual ones.
             suffix="_".join(map(self._name_of, chosen.get("dataset", []))),
+            command=command,
             focus=self.focus,
             is_standalone=self.config.standalone,
         )

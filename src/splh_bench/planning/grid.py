@@ -1,4 +1,4 @@
-"""From choices to the specs of their runs."""
+"""From choices to the specs of their runs, and to the requests for their scores."""
 
 import itertools
 import math
@@ -17,8 +17,10 @@ from splh_bench.planning.method_parameters import (
 )
 from splh_bench.planning.workspace import Workspace
 from splh_bench.protocol.rules import choose_protocol
+from splh_bench.records.collapsed_runs import is_collapsed
+from splh_bench.records.record import Request
 from splh_bench.runs.method_traits import with_traits
-from splh_bench.specs import RunSpec
+from splh_bench.specs import PluginSpec, RunSpec
 
 _RULES = ("ties", "no_hit", "database_codes", "updates", "raw_features", "validation")
 
@@ -37,7 +39,7 @@ def plan(workspace: Workspace, dataset: str, grid: Grid, timed: bool = False) ->
 
 def plan_jobs(workspace: Workspace, jobs: list[Choices], timed: bool = False) -> list[RunSpec]:
     """Return a spec for each job. Jobs that differ only in bits and seed share their config."""
-    specs = []
+    specs, checked = [], set()
     alike: dict[str, tuple[RunSpec, Tuning | None, RunConfig]] = {}
     for choices in jobs:
         choices = workspace.presets | choices
@@ -53,10 +55,13 @@ def plan_jobs(workspace: Workspace, jobs: list[Choices], timed: bool = False) ->
             spec, tuning = spec_of(workspace, job, run)
             if not job.refers_to("bits", "seed"):
                 alike[key] = spec, tuning, run
-        spec = with_traits(replace(spec, timed=timed))
-        if tuning:
+        spec = with_traits(replace(spec, timed=timed, choices=choices))
+        queries = repr(
+            [spec.dataset, spec.protocol, spec.split, spec.seed, tuning and tuning.set_aside]
+        )
+        if tuning and not spec.traits.obstacle and queries not in checked:
             check_queries_are_unseen(workspace, spec, tuning)
-        workspace.choices[spec.identity()] = choices
+            checked.add(queries)
         specs.append(spec)
     return specs
 
@@ -104,3 +109,39 @@ def check_effect(chosen: Grid, specs: list[RunSpec]) -> None:
     has_tasks = all(spec.split.create().has_tasks for spec in specs)
     if any(chosen.get("dataset.checkpoint_every", [])) and has_tasks:
         raise InputError("dataset.checkpoint_every has no effect: each task ends at a checkpoint")
+
+
+def requests_of(workspace: Workspace, jobs: list[Choices], curve_by_default: bool) -> list[Request]:
+    """Return a request for each job."""
+    curve = workspace.settings.curve
+    specs = plan_jobs(workspace, jobs)
+    keys = {key for job in jobs for key in job}
+    check_effect({key: [job[key] for job in jobs if key in job] for key in keys}, specs)
+    return [
+        request_for(spec, workspace.scores, curve_by_default if curve is None else curve)
+        for spec in specs
+    ]
+
+
+def check_any_is_possible(requests: list[Request]) -> None:
+    if all(request.spec.traits.obstacle for request in requests):
+        spec = requests[0].spec
+        raise InputError(f"{spec.dataset.label}: {spec.traits.obstacle}")
+
+
+def final_scores(workspace: Workspace, request: Request) -> list[float]:
+    """Return the run's chosen scores, or else its mAP. They are NaN if it failed or collapsed."""
+    record = workspace.outcome(request).record
+    names = workspace.chosen_scores or ["map"]
+    if not record or is_collapsed(record):
+        return [math.nan] * len(names)
+    return [record.checkpoints[-1].get(name, math.nan) for name in names]
+
+
+def request_for(
+    spec: RunSpec, scores: tuple[PluginSpec, ...], curve: bool, variant: str = ""
+) -> Request:
+    """Return a request for those of the scores that the run's split allows."""
+    if not spec.split.create().has_tasks:
+        scores = tuple(score for score in scores if not score.create().needs_tasks)
+    return Request(spec, scores, curve, variant)

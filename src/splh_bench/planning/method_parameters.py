@@ -13,6 +13,7 @@ from splh_bench.config.schema import RunConfig
 from splh_bench.config.tuned_parameters import Tuning, stream_of
 from splh_bench.data.description import QUERY
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.fingerprint import is_ours
 from splh_bench.planning.workspace import Workspace
 from splh_bench.protocol.split import queries_of_seeds
 from splh_bench.protocol.unseen import Unseen
@@ -89,7 +90,8 @@ def _why_not_used(workspace: Workspace, tuning: Tuning, spec: RunSpec) -> str | 
             " To confirm it, run `splh-bench tune` again, or put its values"
             f" ({values}) in method/{spec.method.name}.yaml of your folder."
         )
-    if tuning.code not in workspace.versions.equivalents(workspace.versions.of_method(spec)):
+    tuned_for = tuning.version if is_ours(spec.method.target) else tuning.code
+    if tuned_for != workspace.versions.version_of(spec.method):
         return "its tuning is out of date, as its code has changed. Run `splh-bench tune` again."
     if tuning.anchors != spec.method.anchors:
         return f"its tuning was for anchors={tuning.anchors or 'null'}."
@@ -107,12 +109,9 @@ def _with_note(workspace: Workspace, spec: RunSpec, note: str) -> RunSpec:
 
 def check_queries_are_unseen(workspace: Workspace, spec: RunSpec, tuning: Tuning) -> None:
     """Refuse to report tuned parameters on queries that the tuning did not set aside."""
-    if spec.validation or spec.traits.obstacle:
+    if spec.validation:
         return
     seeds, sizes = tuning.set_aside["seeds"], tuning.set_aside["protocol"]
-    key = repr([spec.dataset.digest, spec.protocol, spec.split, spec.seed, seeds, sizes])
-    if key in workspace.checked_queries:
-        return
     protocol = replace(spec.protocol, **sizes)
     if not (data := workspace.datasets.arrays.get(spec.dataset)):  # a redraw has only the settings
         are_unseen = protocol == spec.protocol and (protocol.own_split or spec.seed in seeds)
@@ -127,4 +126,3 @@ def check_queries_are_unseen(workspace: Workspace, spec: RunSpec, tuning: Tuning
             " Tune again with this command's dataset.* keys and split.reported_seeds="
             f"{max(spec.seed + 1, len(seeds))} or more, or add tuning=none"
         )
-    workspace.checked_queries.add(key)

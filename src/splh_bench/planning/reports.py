@@ -1,11 +1,43 @@
 """Planning and running several experiments together, as a report needs."""
 
+from splh_bench.config.experiment_config import ExperimentConfig
 from splh_bench.config.schema import Grid
 from splh_bench.errors import InputError, MissingDataError
 from splh_bench.planning.experiments import Experiment
 from splh_bench.planning.grid import check_effect
 from splh_bench.planning.workspace import Workspace
 from splh_bench.report.model.results import Results
+
+
+def plan_report(
+    workspace: Workspace, name: str, config: ExperimentConfig, grid: Grid
+) -> tuple[list[Experiment], list[Experiment]]:
+    """Return a report's sections, planned, and those of them whose runs are to be done."""
+    parts = [
+        Experiment(workspace, part, grid, name)
+        for part in dict.fromkeys(config.report + config.parts)
+    ]
+    parts = [part for part in parts if not part.lacks_streams]
+    to_run = [part for part in parts if part.name in config.parts]
+    check_streams(workspace, to_run)
+    offered = grid.get("dataset", config.datasets)
+    datasets = {
+        part: offered if config.standalone else part.datasets_among(offered)
+        for part in parts
+        if not part.why_not()
+    }
+    plan_all(workspace, datasets, to_run)
+    return parts, to_run
+
+
+def check_streams(workspace: Workspace, experiments: list[Experiment]) -> None:
+    """Refuse `streams=` unless the experiments can follow it."""
+    if workspace.settings.streams:
+        about_streams = [one for one in experiments if one.config.streams is not None]
+        if not about_streams:
+            raise InputError("streams has no effect here: experiment=compare takes it")
+        for reason in filter(None, (one.why_not() for one in about_streams)):
+            raise InputError(reason)
 
 
 def plan_all(
@@ -21,7 +53,9 @@ def plan_all(
                 experiment.plan(names, may_download=True)
 
 
-def complete(workspace: Workspace, experiments: list[Experiment], grid: Grid) -> None:
+def complete(
+    workspace: Workspace, experiments: list[Experiment], grid: Grid, is_brief: bool = False
+) -> None:
     """Do the runs that the experiments lack. `grid` holds the user's choices."""
     first = experiments[0]
     requests = [request for experiment in experiments for request in experiment.requests]
@@ -38,7 +72,7 @@ def complete(workspace: Workspace, experiments: list[Experiment], grid: Grid) ->
     for experiment in experiments:
         for message in experiment.substitutions:
             workspace.say_once(message)
-    workspace.complete(requests)
+    workspace.complete(requests, is_brief)
 
 
 def finished_results(results: Results, is_partial: bool) -> Results:

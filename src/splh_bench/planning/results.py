@@ -1,23 +1,33 @@
 """From a command's requests to the `Results` that tables and figures are drawn from."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
+import h5py
+import numpy as np
 import yaml
 
-from splh_bench.config.bibliography import read_bibliography
-from splh_bench.errors import unknown_name
+from splh_bench.config.dataset_config import ChosenDataset
+from splh_bench.data.images.labelled_images import ARCHIVES, open_images
+from splh_bench.data.options import Folders
+from splh_bench.data.sources import present_files
+from splh_bench.data.stored import Dataset
+from splh_bench.errors import InputError, unknown_name
 from splh_bench.metrics.costs import Cost
-from splh_bench.planning.gallery_images import Picture, pictures_of
 from splh_bench.planning.workspace import Workspace
-from splh_bench.records.outcomes import Outcome, Request
+from splh_bench.records.record import Outcome, Request
 from splh_bench.report.model.results import Results
-from splh_bench.report.model.style import FOCUS, Style
+from splh_bench.report.style import FOCUS, Style
 from splh_bench.specs import RunSpec
+
+Picture = Callable[[int], np.ndarray]
+"""From a row's number to its pixels, as bytes."""
 
 
 def results_of(
@@ -71,15 +81,15 @@ def _with_distinct_labels(outcomes: list[Outcome]) -> list[Outcome]:
     return renamed
 
 
-def _references(workspace: Workspace, requests: list[Request]) -> dict[str, tuple[str, str]]:
-    """Return each cited method's BibTeX key and entry."""
+def _references(workspace: Workspace, requests: list[Request]) -> dict[str, str]:
+    """Return the BibTeX entries that the methods cite, by key."""
     bibliography = read_bibliography(workspace.composer.files.folders)
     methods = (request.spec.method for request in requests)
     cited = {method.name: method.cite for method in methods if method.cite}
     for name, key in cited.items():
         if key not in bibliography:
             raise unknown_name(f"BibTeX key in method/{name}.yaml,", key, bibliography)
-    return {name: (key, bibliography[key]) for name, key in cited.items()}
+    return {key: bibliography[key] for key in cited.values()}
 
 
 def _pictures(workspace: Workspace, spec: RunSpec) -> tuple[Picture, Picture] | None:
@@ -91,3 +101,55 @@ def _pictures(workspace: Workspace, spec: RunSpec) -> tuple[Picture, Picture] | 
         return None
     rows = spec.rows(data)
     return lambda i: of_row(rows.queries[i]), lambda i: of_row(rows.database[i])
+
+
+def sweep_results(workspace: Workspace, name: str, requests: list[Request]) -> Results:
+    results = results_of(workspace, name, name.capitalize(), requests)
+    if not results.records and not workspace.settings.train:
+        raise InputError(f"{workspace.results_dir} has no record of these runs, and train=false")
+    return results
+
+
+def pictures_of(config: ChosenDataset, data: Dataset, folders: Folders) -> Picture | None:
+    shape = data.item_shape
+    if len(shape) == 2 or (len(shape) == 3 and {1, 3} & {shape[0], shape[2]}):
+        return lambda row: _as_pixels(data.array("features")[row].reshape(shape))
+    file = config.path or next(iter(present_files(config, folders)), None)
+    if not (file and h5py.is_hdf5(file)):
+        return None
+    with h5py.File(file) as stored:
+        source = config.images or stored.attrs.get("source")
+        if not (source and "files" in stored):
+            return None
+        names = stored["files"].asstr()[:].tolist()
+    place = Path(source) if config.images else Path(file).parent / source
+    if source in ARCHIVES and (archive := folders.find(ARCHIVES[source][0])):
+        place = archive
+    if not (place.exists() or config.images):
+        return None
+    images = open_images(str(place), folders)
+    numbers = {name: number for number, name in enumerate(images.names)}
+    if lost := [name for name in names if name not in numbers]:
+        raise InputError(
+            f"{place} lacks {lost[0]}; dataset.images=FOLDER says where the images are"
+        )
+    return lambda row: np.asarray(images.read(numbers[names[row]]))
+
+
+def _as_pixels(values: np.ndarray) -> np.ndarray:
+    if values.ndim == 3 and values.shape[2] not in (1, 3):
+        values = np.moveaxis(values, 0, 2)
+    values = values[..., 0] if values.shape[2:] == (1,) else values
+    return (255 * (values - values.min()) / (np.ptp(values) or 1)).astype(np.uint8)
+
+
+def read_bibliography(folders: list[Path]) -> dict[str, str]:
+    """Return each entry's text, by its key."""
+    paths = [files("splh_bench.conf") / "references.bib"]
+    paths += [path for folder in folders for path in sorted(folder.glob("*.bib"))]
+    text = "\n".join(path.read_bytes().decode(errors="replace") for path in paths)
+    entries = {}
+    for entry in re.split(r"(?m)^\s*(?=@)", text):
+        if start := re.match(r"@\w+\s*\{\s*([^,\s]+)\s*,", entry):
+            entries[start[1]] = entry.strip()
+    return entries

@@ -14,12 +14,11 @@ from splh_bench.config.schema import Grid
 from splh_bench.config.search_spaces import search_space
 from splh_bench.config.tuned_parameters import Tuning, stream_of
 from splh_bench.errors import InputError
-from splh_bench.planning.grid import check_effect, plan
+from splh_bench.planning.grid import check_effect, plan, request_for
 from splh_bench.planning.method_parameters import set_by_user
 from splh_bench.planning.results import results_of
-from splh_bench.planning.score_choices import request_for
 from splh_bench.planning.workspace import Workspace
-from splh_bench.records.outcomes import Request
+from splh_bench.records.record import Request
 from splh_bench.report.helpers.trials import Trials, merit
 from splh_bench.specs import RunSpec
 
@@ -113,14 +112,15 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
     plain = {key: values[:1] for key, values in grid.items() if not key.startswith("method.")}
     plain |= {"method": [spec.method.name], "tuning": ["none"]}
     (untuned,) = plan(workspace, dataset, plain)
-    job = workspace.composer.job(workspace.choices[untuned.identity()])
+    job = workspace.composer.job(untuned.choices)
     sizes = ("queries_per_class", "queries", "own_split")
     return Tuning(
         parameters={key: best[key] for key in (*fixed, *search.space) if key in best},
         trials=len(search.trials),
         bits=list(runs.by_bits()),
         validation={runs.scores("map")[0]: round(float(search.score_at(search.best) or 0), 6)},
-        code=workspace.versions.of_method(untuned),
+        code=workspace.versions.digest_of(untuned.method),
+        version=workspace.versions.version_of(untuned.method),
         untuned=untuned.method.parameters,
         set_by_user=[key for key in set_by_user(job) if key in best],
         set_aside={

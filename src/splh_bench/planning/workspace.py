@@ -10,22 +10,26 @@ from typing import Self
 
 import joblib
 
+from splh_bench.command_text import words_of
 from splh_bench.config.composer import Composer
 from splh_bench.config.plugin_specs import base_score, score_spec, score_specs
 from splh_bench.config.schema import Choices, Settings, chosen_scores
 from splh_bench.config.tuned_parameters import TunedParameters
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import check_writable, remove_abandoned_files
-from splh_bench.override_syntax import words_of
-from splh_bench.planning.announcements import describe_data, describe_failures
+from splh_bench.interrupts import ending_with
+from splh_bench.planning.announcements import (
+    check_scores_exist,
+    describe_data,
+    describe_failures,
+    describe_passed_over,
+)
 from splh_bench.planning.datasets import Datasets
-from splh_bench.planning.score_choices import check_scores_exist
 from splh_bench.plugins import FreshImports
 from splh_bench.records.code_version import CodeVersions
-from splh_bench.records.inventory import Inventory
 from splh_bench.records.lookup import RecordLookup
-from splh_bench.records.outcomes import Outcome, Problem, Request
 from splh_bench.records.provenance import is_idle
+from splh_bench.records.record import Outcome, Problem, Record, Request
 from splh_bench.records.store import RecordStore, results_lock
 from splh_bench.report.runs_csv import write_runs_csv
 from splh_bench.runs import saving
@@ -40,12 +44,17 @@ _WRITTEN_FOLDERS = ("records", "tables", "figures", "sweeps", "saved", "exports"
 
 
 class Workspace:
-    """Use it in a `with` block. `choices` are those that hold for the whole command."""
+    """Use it in a `with` block. `choices` are those that hold for the whole command.
 
-    def __init__(self, composer: Composer, choices: Choices) -> None:
+    `launcher` is one of Hydra's. Nothing outside this class changes its attributes.
+    """
+
+    def __init__(
+        self, composer: Composer, choices: Choices, launcher: Launcher | None = None
+    ) -> None:
         self.composer = composer
         self.presets = {key: name for key, name in choices.items() if key == "experiment"}
-        """What every job's config is composed with."""
+        """What a job's config is composed with, unless its own choices say otherwise."""
         job = composer.job(choices)
         self.settings = settings = job.root(Settings)
         self._score_names = chosen_scores(composer.with_presets(choices))
@@ -54,19 +63,14 @@ class Workspace:
         self.results_dir = Path(settings.results_dir).expanduser()
         self.store = RecordStore(self.results_dir, _reused_folder(settings.reuse))
         self.versions = CodeVersions()
-        self.lookup = RecordLookup(self.store, self.versions, any_code=not settings.train)
-        self.inventory = Inventory(self.versions, self.todays_score)
+        self.lookup = RecordLookup(self.store, self.versions, self.todays_score, not settings.train)
         self.datasets = Datasets(settings.folders, self.store, settings.train)
         self.tuned = TunedParameters(composer.files.folders)
         self.imports = FreshImports(composer.files.folders)
         cluster = job.section("launcher")
-        self.launcher: Launcher | None = Cluster(cluster) if cluster else None
-        """What does the runs, if this machine's own processes do not."""
-        self.is_brief = False
-        """Whether to say no more than which data is used, and any warning."""
-        self.choices: dict[str, Choices] = {}
-        """What each planned run was composed from, by its identity."""
-        self.checked_queries: set[str] = set()
+        if cluster and launcher:
+            raise InputError("launcher and hydra/launcher both say where runs go: keep one")
+        self._launcher = Cluster(cluster) if cluster else launcher
         self._local = Processes(settings.jobs or joblib.cpu_count(), self.versions)
         self._requests: list[Request] = []
         self._problems: dict[str, Problem] = {}
@@ -77,7 +81,7 @@ class Workspace:
         with ExitStack() as resources:
             resources.enter_context(self.imports)
             resources.enter_context(self.datasets.in_use)
-            resources.callback(self._tidy_up)
+            resources.enter_context(ending_with(self._tidy_up))
             resources.callback(self._local.close)
             self.scores = self.scores_with([])
             curves = [score.name for score in self.scores if score.create().is_curve]
@@ -118,29 +122,30 @@ class Workspace:
 
     def missing(self, requests: list[Request]) -> list[Job]:
         """Return the runs without a record, and those that an idle machine can now time better."""
-        self.lookup.choose_timing_machine(requests)
         is_idle_now = cache(is_idle)
         wanted: dict[tuple[str, tuple[PluginSpec, ...]], Request] = {}
         for request in sorted(requests, key=lambda request: request.curve):
             if self.settings.train and not request.spec.traits.obstacle:
                 record = self.lookup.find(request)
-                if not record or (record.was_busy and is_idle_now()) or self._lacks_files(request):
+                if not record or (record.was_busy and is_idle_now()) or self._lacks_files(record):
                     wanted[request.spec.identity(), request.scores] = request
         return list(map(self._job, wanted.values()))
 
-    def complete(self, requests: list[Request]) -> None:
-        """Do the runs that have no record yet."""
+    def complete(self, requests: list[Request], is_brief: bool = False) -> None:
+        """Do the runs that have no record yet. If `is_brief`, say only which data they are on."""
         self.check_folders()
         check_scores_exist(self._score_names, requests, self.datasets.arrays, self.composer.scores)
         jobs = self.missing(requests)
         self._requests += requests
         specs = [request.spec for request in requests]
-        for line in describe_data(specs, self.datasets.arrays, self.lookup, self.is_brief):
+        for line in describe_data(specs, self.datasets.arrays, self.lookup, is_brief):
             self.say_once(line)
-        if self.settings.train and not (self.is_brief and sys.stderr.isatty()):
+        if passed_over := describe_passed_over(jobs, self.lookup, self.results_dir):
+            log.info(passed_over)
+        if self.settings.train and not (is_brief and sys.stderr.isatty()):
             log.info(f"Runs to do: {len(jobs)}.")
         try:
-            problems = run_jobs(jobs, self._local, self.launcher)
+            problems = run_jobs(jobs, self._local, self._launcher)
         finally:
             self.store.refresh()
         # A job that was lost may have stored its record first.
@@ -153,7 +158,10 @@ class Workspace:
         for text in describe_failures(failures, specs):
             log.error(text)
         if self.settings.save:
-            place = self.results_dir / "saved" if requests[1:] else self._saved_in(requests[0])
+            record = None if requests[1:] else self.lookup.find(requests[0])
+            place = (
+                saving.folder_of(record, self.results_dir) if record else self.results_dir / "saved"
+            )
             log.info(f"Saved in {place}")
 
     def outcome(self, request: Request) -> Outcome:
@@ -186,19 +194,18 @@ class Workspace:
             records = [stored.record for stored in self.store.stored()]
             if self.settings.reuse:
                 records += filter(None, map(self.lookup.find, self._requests))
-            write_runs_csv(self.results_dir / "runs.csv", self.inventory.one_for_each_run(records))
+            write_runs_csv(self.results_dir / "runs.csv", self.lookup.one_for_each_run(records))
 
     def _tidy_up(self) -> None:
         if self._requests:
             remove_abandoned_files(self.results_dir, _WRITTEN_FOLDERS)
             self.write_runs_csv()
 
-    def _saved_in(self, request: Request) -> Path:
-        return saving.folder_of(request.spec, self.versions.of(request), self.results_dir)
-
-    def _lacks_files(self, request: Request) -> bool:
-        names = saving.file_names(request.spec, self.settings.save)
-        return not all((self._saved_in(request) / name).exists() for name in names)
+    def _lacks_files(self, record: Record) -> bool:
+        names = saving.file_names(record.spec, self.settings.save)
+        return not all(
+            (saving.folder_of(record, self.results_dir) / name).exists() for name in names
+        )
 
     def _job(self, request: Request) -> Job:
         files, dataset = self.composer.files, request.spec.dataset
@@ -206,8 +213,9 @@ class Workspace:
         if optional := [s.name for s in request.scores if self._must_be_named(s)]:
             source += words_of({"score": optional})
         data, results_dir = self.datasets.arrays[dataset], self.results_dir.resolve()
-        code = self.versions.of(request)
-        return Job(request, code, data, results_dir, files.folders, source, self.settings.save)
+        code = self.versions.digests(request)
+        save = self.settings.save
+        return Job(request, code, data, results_dir, files.folders, source, save, self.main_score)
 
     def _must_be_named(self, score: PluginSpec) -> bool:
         """Whether a command records the score only if `score=` asks for it."""

@@ -7,7 +7,7 @@ import numpy as np
 from splh_bench.data.description import DatasetInfo
 from splh_bench.errors import InputError
 from splh_bench.labels import UNLABELLED
-from splh_bench.protocol.corruption import Corruption
+from splh_bench.protocol.stream import Corruption
 
 
 @dataclass(kw_only=True)

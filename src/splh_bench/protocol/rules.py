@@ -6,7 +6,6 @@ from typing import Any
 from splh_bench.data.description import DatasetInfo
 from splh_bench.data.options import SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.protocol.random_queries import n_random_queries
 
 _QUERIES_PER_CLASS, _MAX_QUERIES, _N_CHECKPOINTS = 100, 10_000, 10
 _QUERIES_WITHOUT_CLASSES = 1000
@@ -180,3 +179,10 @@ def _check_sizes(config: DatasetConfig, info: DatasetInfo) -> None:
         raise InputError(
             f"{info.label} has no queries and database of its own for dataset.own_split"
         )
+
+
+def n_random_queries(in_all: int | None, per_class: int, n_items: int, n_tags: int) -> int | None:
+    """Return None if they are drawn by class. `n_tags` is 0 unless the labels are multi-hot."""
+    if in_all:
+        return in_all
+    return min(per_class * n_tags, n_items // 2) if n_tags else None

@@ -9,8 +9,7 @@ import numpy as np
 from splh_bench.data.description import DATABASE, QUERY, TRAINING, DatasetInfo
 from splh_bench.errors import InputError
 from splh_bench.labels import UNLABELLED, share_a_label_with_any
-from splh_bench.protocol.random_queries import n_random_queries
-from splh_bench.protocol.rules import Protocol
+from splh_bench.protocol.rules import Protocol, n_random_queries
 
 _SPLIT_SEED = 1  # keeps these draws apart from those of a method with the same seed
 
@@ -35,6 +34,8 @@ class Split:
     A subclass is a dataclass of its parameters and writes `rows`.
     """
 
+    version: ClassVar[int] = 1
+    """A built-in subclass raises this when its results change, which outdates reused records."""
     n_folds: ClassVar[int] = 1
     centre_on: ClassVar[str] = "all"
     """Whose mean is subtracted from the features: "all" rows, the "stream", or the "past"."""

@@ -1,16 +1,46 @@
-"""The stream as methods get it, after any corruptions."""
+"""The stream as methods get it, and what a corruption of it is."""
 
 import zlib
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from splh_bench.data.description import DatasetInfo
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.labels import UNLABELLED, has_label
-from splh_bench.protocol.corruption import Corruption
 
 _CORRUPTION_SEED = 4  # keeps these draws apart from those of a split or a method
+
+
+@dataclass(kw_only=True)
+class Corruption:
+    """A subclass is a dataclass of its parameters, and writes `labels`, `features` or both.
+
+    The name of its YAML file is a key of every command, whose value is the `strength`; 0 turns it
+    off. Only the stream changes. Queries, database and relevance keep the true data.
+    """
+
+    strength: float
+
+    version: ClassVar[int] = 1
+    """A built-in subclass raises this when its results change, which outdates reused records."""
+
+    def labels(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return the labels that methods get, given a copy of those of the whole stream.
+
+        They are class numbers, where −1 means no label, or a boolean matrix if they are multi-hot.
+        """
+        return labels
+
+    def features(self, features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return the features that methods get, given a copy of the whole stream's, uncentred."""
+        return features
+
+    def why_not(self, dataset: DatasetInfo) -> str | None:
+        """Return why it cannot be applied to the dataset at this strength, or None if it can."""
+        return None
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,25 @@
-"""A run's record, as a line of JSON with a format version and a checksum."""
+"""What is asked of a run, and what comes of it: its record, or a problem."""
 
-import json
+import shlex
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from splh_bench.data.description import DatasetInfo
+from splh_bench.command_text import words_of
 from splh_bench.fingerprint import digest
-from splh_bench.hashing.migrations import SPLH_TARGET, former_splh_choices
-from splh_bench.protocol.rules import Protocol
-from splh_bench.records.rerun_command import rerun_command
-from splh_bench.specs import MethodSpec, PluginSpec, RunSpec
-
-FORMAT_VERSION = 3
+from splh_bench.specs import PluginSpec, RunSpec
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 """What the places in a record's `precision_at_k` stand for. It is part of the format."""
 
 Code = dict[str, str]
-"""A digest for each part of the code: "method", "split", "corruption/NAME", "score/NAME"."""
+"""A digest or a version for each part: "method", "split", "corruption/NAME", "score/NAME"."""
 
 _OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds",
                "encode_cpu_seconds", "stretch_seconds", "stretch_cpu_seconds", "state_mb",
                "queries_left_out", "table_updates", "reencoded_bits")  # fmt: skip
-_SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
-                       "distinct_codes")  # fmt: skip
-
-
-class NewerFormatError(ValueError):
-    """A later release wrote this."""
+_RULES = ("split", "fold", "ties", "no_hit", "database_codes", "updates", "raw_features",
+          "validation")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -42,10 +33,25 @@ class Record:
     checkpoints: list[dict[str, Any]]
     provenance: dict[str, Any]
     created: str
+    versions: Code = field(default_factory=dict)
+    files: dict[str, str | None] = field(default_factory=dict)
+    """The digest of each file that a parameter names, or None if the run wrote to it."""
+    is_reused: bool = False
+    """Whether it was read from the folder of `reuse=`. This is not stored."""
 
     @property
     def key(self) -> str:
-        return record_key(self.spec, self.code["method"], self.provenance["machine"])
+        """The key under which it is stored. A timed run has one for each machine."""
+        machine = self.provenance["machine"] if self.spec.timed else None
+        inputs = filter(None, self.files.values())
+        return digest([self.spec.identity(), self.code["method"], machine, *inputs])
+
+    @property
+    def made_by(self) -> str:
+        """Such as "splh-bench 1.0.0 at commit 1a2b3c4"."""
+        release = f"splh-bench {self.provenance['versions']['splh-bench']}"
+        commit = self.provenance["git_commit"]
+        return f"{release} at commit {commit}" if commit else release
 
     @property
     def was_busy(self) -> bool:
@@ -84,62 +90,78 @@ class Record:
         return replace(self, code=code, checkpoints=checkpoints)
 
 
-def record_key(spec: RunSpec, method_code: str, machine: str) -> str:
-    """Return the key under which a run is stored. A timed run has one for each machine."""
-    return digest([spec.identity(), method_code, machine if spec.timed else None])
+@dataclass(frozen=True)
+class Request:
+    """A run, its scores, whether all checkpoints are wanted, and the experiment's name for it."""
+
+    spec: RunSpec
+    scores: tuple[PluginSpec, ...]
+    curve: bool = False
+    variant: str = ""
+
+    @property
+    def parts(self) -> dict[str, PluginSpec]:
+        """The plug-ins that decide its results, by the names that `Code` has for them."""
+        return {
+            "method": self.spec.method,
+            "split": self.spec.split,
+            **{f"corruption/{one.name}": one for one in self.spec.corruptions_in_effect},
+            **{f"score/{score.name}": score for score in self.scores},
+        }
 
 
-def to_line(record: Record) -> str:
-    applied = tuple(record.spec.corruptions_in_effect)
-    record = replace(record, spec=replace(record.spec, corruptions=applied))
-    fields = {"format_version": FORMAT_VERSION, **asdict(record)}
-    for name in ("title", "about", "numbers_of"):  # captions follow the config of the day
-        del fields["spec"]["dataset"][name]
-    for name in ("note", "tuning_note", "is_tuned_elsewhere", "cite", "search", "ablations"):
-        del fields["spec"]["method"][name]
-    del fields["spec"]["traits"]
-    del fields["spec"]["method"]["heading"]
-    for plugin in (fields["spec"]["split"], *fields["spec"]["corruptions"]):
-        plugin["label"] = ""
-        del plugin["heading"]
-    fields["checksum"] = digest(fields)
-    return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
+@dataclass(frozen=True)
+class Problem:
+    """Why a run has no record."""
+
+    status: str
+    """failed, impossible or not run."""
+    reason: str
+    traceback: str = ""
 
 
-def from_line(line: bytes) -> Record:
-    """Return the record, or raise a ValueError if it is damaged or of a newer format."""
-    try:
-        fields = json.loads(line)
-        if fields["format_version"] > FORMAT_VERSION:
-            raise NewerFormatError
-        if fields.pop("checksum") != digest(fields):
-            raise ValueError("its checksum does not match")
-        if fields.pop("format_version") == 1:
-            _from_format_1(fields)
-        spec = fields["spec"]
-        _from_former_splh(spec["method"])
-        parts = {"dataset": DatasetInfo, "protocol": Protocol, "split": PluginSpec}
-        spec |= {name: cls(**spec[name]) for name, cls in {**parts, "method": MethodSpec}.items()}
-        spec["corruptions"] = tuple(PluginSpec(**one) for one in spec.get("corruptions", []))
-        return Record(**fields | {"spec": RunSpec(**spec)})
-    except (KeyError, TypeError) as error:
-        raise ValueError(f"it lacks a part: {error}") from error
+@dataclass(frozen=True)
+class Outcome:
+    """A request, with its record or its problem."""
+
+    request: Request
+    record: Record | None
+    problem: Problem | None = None
+    outdated: bool = False
+    """Whether the record was made by code that may give other results than today's."""
 
 
-def _from_former_splh(method: dict[str, Any]) -> None:
-    """Name a former SPLH class as the preset that it has become, so that none passes for SPLH."""
-    if choices := former_splh_choices(method["target"], method["parameters"]):
-        method["parameters"] |= choices
-        method["target"] = SPLH_TARGET
-        if method["name"] == "splh":
-            method["name"] = "splh_balanced"
-            method["label"] = "SPLH (balanced)"
+def rerun_command(spec: RunSpec, source: list[str] | None, has_tasks: bool = False) -> str:
+    """Return the command. `source` has the words that choose the folders, data and scores."""
+    source = source or words_of({"dataset": spec.dataset.name})
+    return shlex.join(["splh-bench", *source, *words_of(choices_of(spec, has_tasks))])
 
 
-def _from_format_1(fields: dict[str, Any]) -> None:
-    """Convert a record of format 1, whose one digest becomes that of the method."""
-    spec = fields["spec"]
-    spec["dataset"]["place_of"] = spec["dataset"].pop("role")
-    spec["split"] = {"name": spec["protocol"]["split"], "label": "", "target": ""}
-    others = ["split", *(f"score/{name}" for name in _SCORES_OF_FORMAT_1)]
-    fields["code"] = {"method": fields["code"], **dict.fromkeys(others, "format 1")}
+def choices_of(spec: RunSpec, has_tasks: bool = False) -> dict[str, Any]:
+    """Return every key of the run but its data, so that no config's default can change it."""
+    protocol, method = spec.protocol, spec.method
+    sizes = ["stream", "checkpoint_every", "top_k", "own_split", "neighbours", "queries"]
+    if has_tasks:
+        sizes.remove("checkpoint_every")
+    if not protocol.queries and not (protocol.own_split and protocol.split == "test"):
+        sizes.append("queries_per_class")
+    choices = {
+        "method": method.name,
+        "bits": spec.bits,
+        "seed": spec.seed,
+        "anchors": method.anchors or None,
+        **{f"method.{name}": value for name, value in method.parameters.items()},
+        **{name: getattr(protocol, name) for name in _RULES},
+        **{f"split.{name}": value for name, value in spec.split.parameters.items()},
+        **strengths_of(spec),
+        **{f"dataset.{name}": getattr(protocol, name) for name in sizes},
+    }
+    if protocol.database_codes == "frozen":
+        choices["dataset.freeze_every"] = protocol.freeze_every or protocol.checkpoint_every
+    return choices
+
+
+def strengths_of(spec: RunSpec) -> dict[str, float]:
+    """Return the strength of the built-in corruptions, and of any other that the run has."""
+    chosen = {one.name: one.parameters["strength"] for one in spec.corruptions}
+    return {"label_noise": 0.0, "unlabelled": 0.0} | chosen

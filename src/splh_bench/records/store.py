@@ -10,14 +10,15 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from splh_bench.files import printable, safe_name, stamp, write_text
 from splh_bench.fingerprint import digest
-from splh_bench.records.record import NewerFormatError, Record, from_line, to_line
+from splh_bench.records.record import Record
+from splh_bench.records.record_format import NewerFormatError, from_line, to_line
 from splh_bench.specs import RunSpec
 
 PACK_VERSION = 1
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def results_lock(results_dir: Path) -> FileLock:
-    return FileLock(results_dir / ".lock")
+    return FileLock((results_dir / ".lock").absolute(), is_singleton=True)
 
 
 def folder_of(results_dir: Path, dataset: str) -> Path:
@@ -112,15 +113,19 @@ class RecordStore:
 
     def __init__(self, results_dir: Path, reuse: Path | None = None) -> None:
         self.results_dir = results_dir
-        self._roots = [folder for folder in (reuse, results_dir) if folder]
+        self._reuse = reuse.resolve() if reuse else None
+        self._roots = [results_dir]
+        if reuse and self._reuse != results_dir.resolve():
+            self._roots.insert(0, reuse)
         self._by_file: dict[tuple[Path, str], list[StoredRecord]] = {}
         self._by_identity: dict[Path, dict[str, list[Record]]] = {}
+        self._last_timed: str | None = None
 
     def refresh(self) -> None:
         """Look at the folders anew, after runs have been done."""
         self._by_identity = {}
 
-    def versions(self, spec: RunSpec) -> list[Record]:
+    def of_run(self, spec: RunSpec) -> list[Record]:
         """Return the run's records by any code, oldest first."""
         identity, found = spec.identity(), []
         for root in self._roots:
@@ -133,10 +138,17 @@ class RecordStore:
         found = [stored.record for folder in folders for stored in self._read_folder(folder)]
         return sorted(found, key=lambda record: record.created, reverse=True)
 
+    def last_timed_machine(self) -> str:
+        """Return the machine of the newest timed run."""
+        if self._last_timed is None:
+            records = [one.record for root in self._roots for one in self._read_all(root)]
+            timed = [(r.created, r.provenance["machine"]) for r in records if r.spec.timed]
+            self._last_timed = max(timed, default=("", ""))[1]
+        return self._last_timed
+
     def stored(self) -> list[StoredRecord]:
         """Return all the records in `results_dir`."""
-        root = self.results_dir / "records"
-        return [stored for name in _listed(root) for stored in self._read_folder(root / name)]
+        return self._read_all(self.results_dir)
 
     def delete(self, unwanted: list[StoredRecord]) -> None:
         """Take these records out of their files. A pack keeps its other lines as they are."""
@@ -151,6 +163,10 @@ class RecordStore:
                     path.unlink()
         self.refresh()
 
+    def _read_all(self, results_dir: Path) -> list[StoredRecord]:
+        root = results_dir / "records"
+        return [stored for name in _listed(root) for stored in self._read_folder(root / name)]
+
     def _indexed(self, folder: Path) -> dict[str, list[Record]]:
         if folder not in self._by_identity:
             records = self._by_identity[folder] = defaultdict(list)
@@ -162,11 +178,13 @@ class RecordStore:
         for name in _files_in(folder):
             path = folder / name
             if (version := (path, stamp(path))) not in self._by_file:
-                self._by_file[version] = list(_read(path))
+                self._by_file[version] = list(
+                    _read(path, folder.parents[1].resolve() == self._reuse)
+                )
             yield from self._by_file[version]
 
 
-def _read(path: Path) -> Iterator[StoredRecord]:
+def _read(path: Path, is_reused: bool) -> Iterator[StoredRecord]:
     """Yield a file's records. One that cannot be read gets a warning, and counts as missing."""
     try:
         lines = lines_of(path)
@@ -175,7 +193,7 @@ def _read(path: Path) -> Iterator[StoredRecord]:
         return
     for number, line in enumerate(lines, start=2):
         try:
-            yield StoredRecord(from_line(line), path, line)
+            yield StoredRecord(replace(from_line(line), is_reused=is_reused), path, line)
         except ValueError as error:
             _complain(f"{path}:{number}" if lines[1:] else str(path), error)
 

@@ -6,17 +6,17 @@ tables and figures. An experiment's YAML file names that function under `draw`.
 
 The other folders serve all kinds of output:
 
-- `model/` says what results, tables and figures hold, and draws a figure with matplotlib;
-- `helpers/` turns results into the cells, lines and captions that most outputs need;
-- `formats/` and `templates/` write tables, figures and reports to files.
+- `model/` says what results, tables and figures hold;
+- `captions.py` has every sentence of their notes;
+- `helpers/` turns results into the cells and lines that most outputs need;
+- `drawing.py`, `formats/` and `templates/` draw them, and write them to files.
 
 The names below are what a user's own output is made from.
 """
 
 from splh_bench.report.helpers.cells import dataset_table, mean_cell
 from splh_bench.report.helpers.lines import labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Panel
+from splh_bench.report.model.figure import Figure, Panel
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Cell, Table, number
 

@@ -7,10 +7,8 @@ from typing import Any
 
 from splh_bench.files import write_text
 from splh_bench.records.collapsed_runs import is_collapsed
-from splh_bench.records.inventory import ListedRun
-from splh_bench.records.record import PRECISION_KS
-from splh_bench.records.rerun_command import strengths_of
-from splh_bench.report.formats.escaping import csv_text
+from splh_bench.records.record import PRECISION_KS, Record, strengths_of
+from splh_bench.report.text import csv_text
 from splh_bench.specs import RunSpec
 
 _SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k",
@@ -45,15 +43,16 @@ def settings_of(spec: RunSpec) -> dict[str, Any]:
     return {name: known[name] for name in _SETTINGS} | strengths_of(spec) | parameters
 
 
-def write_runs_csv(path: Path, runs: list[ListedRun]) -> None:
-    rows = [row for run in runs for row in _rows_of(run)]
+def write_runs_csv(path: Path, runs: list[tuple[Record, bool | None]]) -> None:
+    """Write the records, each with whether it is current."""
+    rows = [row for run in runs for row in _rows_of(*run)]
     rows.sort(key=itemgetter("dataset", "method", "bits", "seed", "record"))
     header = [*_HEADER, *sorted({name for row in rows for name in row} - set(_HEADER))]
-    write_text(path, csv_text(header, ([row.get(name) for name in header] for row in rows)))
+    write_text(path, csv_text(rows, header))
 
 
-def _rows_of(run: ListedRun) -> Iterator[dict[str, Any]]:
-    record, spec = run.record, run.record.spec
+def _rows_of(record: Record, is_current: bool | None) -> Iterator[dict[str, Any]]:
+    spec = record.spec
     columns = settings_of(spec) | {
         "seed": spec.seed,
         "timed": spec.timed,
@@ -61,7 +60,7 @@ def _rows_of(run: ListedRun) -> Iterator[dict[str, Any]]:
         "method_label": spec.method.label,
         "code_version": record.code["method"],
         "git_commit": record.provenance["git_commit"],
-        "current": "unknown" if run.is_current is None else run.is_current,
+        "current": "unknown" if is_current is None else is_current,
         "collapsed": is_collapsed(record),
         "cautions": " ".join([*spec.dataset.cautions.splitlines(), *record.cautions]),
         "command": record.command,

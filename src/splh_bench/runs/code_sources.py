@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -63,6 +63,8 @@ class CodeSource:
     A method's YAML file may name a subclass in place of a hash function. It then writes `traits`.
     """
 
+    version: ClassVar[int] = 1
+    """A built-in subclass raises this when its results change, which outdates reused records."""
     takes_raw_features = False
     interval: int | None = None
     """If set, a part of the stream ends at every multiple of this many samples."""

@@ -14,13 +14,14 @@ from typing import Any
 import numpy as np
 
 from splh_bench.errors import DivergenceError
-from splh_bench.global_generators import generator_states
+from splh_bench.fingerprint import content_of
+from splh_bench.hashing.global_generators import generator_states
 from splh_bench.hashing.learner import HashFunction
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.state import size_in_bytes
 from splh_bench.metrics.codes import pack
 from splh_bench.protocol.centring import Features
-from splh_bench.sharing import clocks, content_of
+from splh_bench.runs.shared_work import clocks
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Passes on some steps, given what they are called and how many there are, and may show them."""

@@ -9,6 +9,7 @@ import numpy as np
 import scipy.io
 import xxhash
 
+from splh_bench.data.readers.code_files import SAVED_FORMAT_VERSION
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.files import replacing, safe_name
@@ -20,19 +21,19 @@ from splh_bench.metrics.task import Task
 from splh_bench.protocol.centring import CENTRINGS
 from splh_bench.protocol.split import Rows
 from splh_bench.protocol.stream import Stream
-from splh_bench.records.record import Code
+from splh_bench.records.record import Record
 from splh_bench.runs.streaming import Run
 from splh_bench.specs import RunSpec
 from splh_bench.views import directions, qualified, view_names
 
-FORMAT_VERSION = 1
 SAVED = ("split", "codes", "model")
 
 
-def folder_of(spec: RunSpec, code: Code, results_dir: Path) -> Path:
+def folder_of(record: Record, results_dir: Path) -> Path:
+    spec = record.spec
     name = safe_name(f"{spec.method.name}-{spec.bits}bit-seed{spec.seed}")
-    parts = [value for part, value in code.items() if not part.startswith("score/")]
-    tag = digest([spec.identity(), *parts])[:8]
+    parts = [value for part, value in record.code.items() if not part.startswith("score/")]
+    tag = digest([record.key, *parts])[:8]
     return results_dir / "saved" / safe_name(spec.dataset.name) / f"{name}-{tag}"
 
 
@@ -71,7 +72,7 @@ def _codes_of(run: Run, task: Task) -> dict[str, Any]:
         "database_labels": database_labels,
         **({} if task.neighbours is None else {"neighbours": task.neighbours}),
         "split_id": split_id(run.rows, run.stream, run.data),
-        "splh_bench": json.dumps({"format_version": FORMAT_VERSION, **about}),
+        "splh_bench": json.dumps({"format_version": SAVED_FORMAT_VERSION, **about}),
     }
 
 
@@ -95,7 +96,7 @@ def save_split(spec: RunSpec, data: Dataset, stem: Path) -> None:
     parts = {"query": rows.queries, "database": rows.database, "stream": rows.stream}
     centring = CENTRINGS["all" if spec.centre_on == "all" else "stream"](data, stream)
     arrays = {
-        "format_version": FORMAT_VERSION,
+        "format_version": SAVED_FORMAT_VERSION,
         "split_id": split_id(rows, stream, data),
         "dataset": spec.dataset.title,
         "mean": centring.features.mean,
@@ -115,7 +116,7 @@ def save_split(spec: RunSpec, data: Dataset, stem: Path) -> None:
 def save_data(data: Dataset, path: Path) -> None:
     """Write the rows that a split's numbers refer to, neither centred nor scaled."""
     with replacing(path) as temporary, h5py.File(temporary, "w") as file:
-        file.attrs.update(format_version=FORMAT_VERSION, dataset=data.info.title)
+        file.attrs.update(format_version=SAVED_FORMAT_VERSION, dataset=data.info.title)
         file["labels"], views = data.array("labels").astype("i4"), data.info.views
         for name, columns in zip(view_names(len(views)), views, strict=True):
             file[name or "features"] = data.array("features")[:, columns]

@@ -4,12 +4,12 @@ from typing import Any, cast
 
 import numpy as np
 
+from splh_bench.data.neighbours import nearest_neighbours
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.metrics.evaluation import NoHit, Ties
 from splh_bench.metrics.score import Retrieval, Score, measure
 from splh_bench.metrics.task import Task
-from splh_bench.protocol.neighbours import nearest_neighbours
 from splh_bench.protocol.split import Rows
 from splh_bench.runs.code_sources import Codes
 from splh_bench.specs import RunSpec

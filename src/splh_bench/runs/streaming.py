@@ -5,15 +5,15 @@ from typing import Any
 
 from splh_bench import plugins
 from splh_bench.data.stored import Dataset
-from splh_bench.global_generators import seeded_generators
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.state import size_in_bytes
 from splh_bench.metrics.score import Score
 from splh_bench.protocol.centring import CENTRINGS, Uncentred
 from splh_bench.runs.code_sources import CodeSource, Frozen, OrderedCodes, Own, Rehashed, RunInputs
 from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
 from splh_bench.runs.scoring import Scorer
+from splh_bench.runs.shared_work import SharedWork
 from splh_bench.runs.update_policies import UpdatedByPolicy
-from splh_bench.sharing import SharedWork
 from splh_bench.specs import RunSpec
 
 

@@ -53,7 +53,7 @@ class UpdatedByPolicy(Rehashed):
 
     def _publish(self) -> None:
         self._published = copy.deepcopy(self.model)
-        self._published._encoder = [self.model._finished()]  # spares finishing it again
+        self._published._finished_copy = [self.model._finished()]  # spares finishing it again
 
     def _is_better(self, new: StreamLearner, old: StreamLearner) -> bool:
         """The trigger is part of the learner, so it goes by the labels that the stream gave."""

@@ -19,20 +19,20 @@ from splh_bench.compiled import kernel_cache_of
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import DivergenceError, InputError
 from splh_bench.files import safe_name
-from splh_bench.global_generators import seeded_generators
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.protocol.centring import Features
 from splh_bench.records.code_version import CodeVersions
-from splh_bench.records.outcomes import Outcome, Problem, Request
+from splh_bench.records.named_files import NamedFiles
 from splh_bench.records.provenance import LoadWatch, provenance
-from splh_bench.records.record import Code, Record
+from splh_bench.records.record import Code, Outcome, Problem, Record, Request
 from splh_bench.records.store import write_record
 from splh_bench.runs import saving
 from splh_bench.runs.code_sources import Rehashed
 from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
 from splh_bench.runs.run_warnings import cautions_about
+from splh_bench.runs.shared_work import SharedWork
 from splh_bench.runs.streaming import Run, create_source
-from splh_bench.sharing import SharedWork
 from splh_bench.specs import RunSpec
 
 _WARM_UP_SAMPLES = 2100
@@ -44,6 +44,7 @@ class Job:
 
     request: Request
     code: Code
+    """The digests of the code as the command found it."""
     data: Dataset
     results_dir: Path
     folders: list[Path]
@@ -51,10 +52,8 @@ class Job:
     source: list[str]
     """The words of a command that choose those folders, the data and the scores."""
     save: list[str]
-
-    @property
-    def saved_in(self) -> Path:
-        return saving.folder_of(self.spec, self.code, self.results_dir)
+    main_score: str
+    """What a launcher of Hydra's returns."""
 
     @property
     def spec(self) -> RunSpec:
@@ -69,6 +68,8 @@ class _UnderWay:
     run: Run
     threads: int
     load: LoadWatch
+    files: dict[str, str]
+    """The digests of the files that its parameters name, as it started."""
 
 
 class Worker:
@@ -76,6 +77,7 @@ class Worker:
 
     def __init__(self, versions: CodeVersions | None = None) -> None:
         self._versions = versions or CodeVersions()
+        self._files = NamedFiles()
         self._datasets: dict[Path, Dataset] = {}
         self._warmed_up: set[str] = set()
 
@@ -114,16 +116,17 @@ class Worker:
             self._datasets = {job.data.folder: job.data}  # the last dataset's maps are let go
         data = self._datasets[job.data.folder]
         scores = {score.name: score.create() for score in job.request.scores}
-        with _method_loaded(job.spec):
+        files = self._files.digests(job.request)
+        with _method_loaded(job.spec), self._files.watching(job.request):
             self._warm_up(job.spec, data)
             load = LoadWatch()
             run = Run(job.spec, data, scores, encoder, threads, shared_work)
             run.learn(job.request.curve, progress)
-        return _UnderWay(job, run, threads, load)
+        return _UnderWay(job, run, threads, load, files)
 
     def _finish(self, under_way: _UnderWay) -> Outcome:
         job, run, spec = under_way.job, under_way.run, under_way.job.spec
-        with _method_loaded(spec):
+        with _method_loaded(spec), self._files.watching(job.request):
             checkpoints = run.checkpoints()
             made_by = {**provenance(), "threads": under_way.threads, "source": job.source}
             if spec.timed and under_way.load.was_busy():
@@ -131,21 +134,37 @@ class Worker:
             with seeded_generators(spec.seed):
                 if cautions := list(dict.fromkeys(cautions_about(run))):
                     made_by["cautions"] = cautions
-            self._check_inputs(job)
-            saving.save(run, job.save, job.saved_in)
-        created = datetime.now(UTC).isoformat(timespec="milliseconds")
-        curve = job.request.curve or run.split.has_tasks
-        record = Record(spec, job.code, curve, _rounded(checkpoints), made_by, created)
+        self._check_inputs(job)
+        record = Record(
+            spec,
+            job.code,
+            job.request.curve or run.split.has_tasks,
+            _rounded(checkpoints),
+            made_by,
+            datetime.now(UTC).isoformat(timespec="milliseconds"),
+            self._versions.versions(job.request),
+            self._files_of(under_way),
+        )
+        with _method_loaded(spec):
+            saving.save(run, job.save, saving.folder_of(record, job.results_dir))
         write_record(record, job.results_dir)
         return Outcome(job.request, record)
 
     def _check_inputs(self, job: Job) -> None:
-        if self._versions.of(job.request) != job.code:
-            raise InputError(
-                "its source code, or a file that its parameters name, changed after the command"
-                " started"
-            )
+        if self._versions.digests(job.request) != job.code:
+            raise InputError("its source code changed after the command started")
         job.data.check_unchanged()
+
+    def _files_of(self, under_way: _UnderWay) -> dict[str, str | None]:
+        """Return what a record keeps of the named files. Refuse an input that has changed."""
+        request = under_way.job.request
+        read, outputs = (self._files.opened(request, writing) for writing in (False, True))
+        now = self._files.digests(request, {*read} - {*outputs})
+        for text, before in under_way.files.items():
+            if text not in outputs and now.get(text) != before:
+                raise InputError(f"{text}, which its parameters name, changed during the run")
+        appeared = now.keys() - under_way.files.keys() - {*read}
+        return {**now, **dict.fromkeys([*outputs, *sorted(appeared)])}
 
     def _warm_up(self, spec: RunSpec, data: Dataset) -> None:
         """Compile or load the kernels before any timer starts. One process compiles for all."""
@@ -171,7 +190,7 @@ class Worker:
 def carry_out(job: Job, threads: int = 1) -> Outcome:
     """Do one job in a process that a launcher has started, or has used before."""
     with plugins.FreshImports(job.folders) as imports:
-        for plugin in job.request.plugins:
+        for plugin in job.request.parts.values():
             imports.renew(plugin.target)
         return Worker().carry_out([job], threads)[0]
 

@@ -22,7 +22,7 @@ class Troubled(HCOH):
             if any(Path(f"{name}-{self.random_state}").exists() for name in ("hoard", "stall")):
                 Path(f"stalled-{self.random_state}").write_text(str(os.getpid()))
                 time.sleep(300)
-        while Path(f"hang-{self.random_state}").exists():
-            Path(f"waiting-{os.getpid()}").touch()
-            time.sleep(0.05)
+            while Path(f"hang-{self.random_state}").exists():
+                Path(f"waiting-{os.getpid()}").touch()
+                time.sleep(0.05)
         super()._update(X, y)

@@ -8,8 +8,7 @@ An interrupted command resumes. `splh-bench datasets` lists how each dataset is 
 
 from contextlib import ExitStack
 
-from splh_bench.cli import hydra_command
-from splh_bench.cli.hydra_command import Command
+from splh_bench.cli.command import Command
 from splh_bench.cli.reply import Reply
 from splh_bench.config.dataset_config import dataset_config
 from splh_bench.config.schema import Settings
@@ -18,13 +17,8 @@ from splh_bench.data.sources import build_file, fetch_files, is_present
 from splh_bench.errors import InputError
 
 
-def main(arguments: list[str]) -> Reply:
-    return hydra_command.main(arguments, execute, __doc__)
-
-
 def execute(command: Command) -> Reply:
-    command.refuse_experiments("data")
-    command.refuse("budget", "hydra/sweeper", "hydra.sweeper", "hydra/launcher", "hydra.launcher")
+    command.refuse_runs("data")
     for key in command.grid:
         if key.partition(".")[0] != "dataset":
             raise InputError(f"{key} has no effect on obtaining a dataset")

@@ -4,8 +4,7 @@ splh-bench datasets
 splh-bench datasets data_dir=/path/to/data
 """
 
-from splh_bench.cli import hydra_command
-from splh_bench.cli.hydra_command import Command
+from splh_bench.cli.command import Command
 from splh_bench.cli.reply import Reply
 from splh_bench.config.dataset_config import dataset_config
 from splh_bench.config.schema import Settings
@@ -14,13 +13,8 @@ from splh_bench.errors import InputError
 from splh_bench.files import printable
 
 
-def main(arguments: list[str]) -> Reply:
-    return hydra_command.main(arguments, execute, __doc__)
-
-
 def execute(command: Command) -> Reply:
-    command.refuse_experiments("datasets")
-    command.refuse("budget", "hydra/sweeper", "hydra.sweeper", "hydra/launcher", "hydra.launcher")
+    command.refuse_runs("datasets")
     for key in command.grid:
         raise InputError(f"datasets lists them all, so {key} has no effect")
     composer, lines = command.composer, []

@@ -6,8 +6,7 @@ The files go to results_dir/exports. It takes the keys that decide the stream: d
 fold, validation, and corruptions such as label_noise.
 """
 
-from splh_bench.cli import hydra_command
-from splh_bench.cli.hydra_command import Command
+from splh_bench.cli.command import Command
 from splh_bench.cli.reply import Reply
 from splh_bench.config.schema import Grid
 from splh_bench.errors import InputError
@@ -21,13 +20,8 @@ _SEEDS = [0, 1, 2]  # those of the tables
 _KEYS = ("dataset", "split", "seed", "fold", "validation")
 
 
-def main(arguments: list[str]) -> Reply:
-    return hydra_command.main(arguments, execute, __doc__)
-
-
 def execute(command: Command) -> Reply:
-    command.refuse_experiments("export")
-    command.refuse("budget", "hydra/sweeper", "hydra.sweeper", "hydra/launcher", "hydra.launcher")
+    command.refuse_runs("export")
     grid, corruptions = command.grid, command.composer.files.names("corruption")
     for key, values in grid.items():
         if key.partition(".")[0] not in (*_KEYS, *corruptions):

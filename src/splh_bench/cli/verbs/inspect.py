@@ -12,10 +12,10 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from splh_bench.cli.reply import Reply
+from splh_bench.data.advice import aligned, as_cell
 from splh_bench.data.conversion import convert
 from splh_bench.data.description import DATABASE, QUERY, TRAINING, DatasetInfo, describe
 from splh_bench.data.options import READING, SIZES, DatasetConfig
-from splh_bench.data.previews import aligned, as_cell
 from splh_bench.data.readers.open_any_format import open_samples
 from splh_bench.data.samples import Samples, listed
 from splh_bench.errors import InputError, unknown_name

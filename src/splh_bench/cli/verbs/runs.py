@@ -1,7 +1,8 @@
 """List the runs of a results folder, or delete some of them."""
 
 import argparse
-from collections import Counter
+import logging
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from splh_bench.cli.reply import Reply
@@ -21,12 +22,14 @@ from splh_bench.report.runs_csv import settings_of
 _STATES = {True: "current", False: "outdated", None: "unknown"}
 _SHOWN = ("dataset", "method", "bits", "seed", "split")
 
+log = logging.getLogger(__name__)
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "splh-bench runs",
         description=__doc__,
-        epilog="A run is outdated if today's code could give other scores. Its state is unknown if"
+        epilog="A run is outdated if other code made it. Its state is unknown if"
         " its plug-in, or a file that it names, is not found."
         " --config-dir names the folder of a plug-in.",
     )
@@ -38,7 +41,11 @@ def _parser() -> argparse.ArgumentParser:
         help="results_dir=FOLDER (default: outputs); and settings that choose runs, as in"
         " method=hcoh,osh bits=8 method.eta=0.2 or record=ID",
     )
-    add("--outdated", action="store_true", help="choose only the outdated runs")
+    add(
+        "--outdated",
+        action="store_true",
+        help="choose only the outdated runs; with --delete, those that a current run has replaced",
+    )
     add("--delete", action="store_true", help="delete the chosen runs' records")
     add("--config-dir", "-cd", type=Path, metavar="FOLDER", help="a folder with your own plug-ins")
     return parser
@@ -68,12 +75,17 @@ def _list(workspace: Workspace, filters: dict[str, str], options: argparse.Names
     for key in filters.keys() - known:
         raise unknown_name("setting", key, known)
     chosen = [
-        (one, _STATES[workspace.inventory.is_current(one.record)])
+        (one, _STATES[workspace.lookup.is_current(one.record)])
         for one in stored
         if all(_matches(one.record, key, values) for key, values in filters.items())
     ]
     if options.outdated:
         chosen = [(one, state) for one, state in chosen if state == "outdated"]
+    if options.outdated and options.delete:
+        current = [one.record for one in stored if workspace.lookup.is_current(one.record)]
+        n_outdated, chosen = len(chosen), _replaced(chosen, current)
+        if n_kept := n_outdated - len(chosen):
+            log.info(f"Kept: {n_kept:,} outdated, which no current record has replaced.")
     if not chosen:
         return Reply([f"None of the {len(stored):,} records in {workspace.results_dir} is chosen."])
     table = _table(chosen, workspace.results_dir)
@@ -84,6 +96,29 @@ def _list(workspace: Workspace, filters: dict[str, str], options: argparse.Names
         workspace.write_runs_csv()
     ending = f"{'Deleted' if options.delete else 'Listed'}: {summary}."
     return Reply([as_text(table), ending], {"tables/runs": table})
+
+
+def _replaced(
+    chosen: list[tuple[StoredRecord, str]], current: list[Record]
+) -> list[tuple[StoredRecord, str]]:
+    """Return those for which a current record, from the same plug-in folders, holds no less."""
+
+    def run_of(record: Record) -> tuple[str, ...]:
+        source, machine = record.provenance.get("source", []), record.provenance["machine"]
+        folders = [word for word in source if word.startswith(("--config", "hydra."))]
+        return record.spec.identity(), machine if record.spec.timed else "", *folders
+
+    by_run = defaultdict(list)
+    for record in current:
+        by_run[run_of(record)].append(record)
+    return [
+        (old, state)
+        for old, state in chosen
+        if any(
+            new.curve >= old.record.curve and {*new.scores} >= {*old.record.scores}
+            for new in by_run[run_of(old.record)]
+        )
+    ]
 
 
 def _settings(record: Record) -> dict[str, object]:

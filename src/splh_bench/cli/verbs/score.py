@@ -16,13 +16,7 @@ from splh_bench.config.hydra_internals import own_hydra_state
 from splh_bench.config.plugin_specs import score_specs
 from splh_bench.data.advice import RefusalError
 from splh_bench.data.options import DatasetConfig
-from splh_bench.data.readers.code_forms import NOT_PACKED
-from splh_bench.errors import InputError
-from splh_bench.files import check_writable
-from splh_bench.metrics.evaluation import score
-from splh_bench.metrics.score import Retrieval, measure
-from splh_bench.metrics.task import Task
-from splh_bench.planning.binary_code_files import (
+from splh_bench.data.readers.code_files import (
     ORDERS,
     CodeOptions,
     CodesConfig,
@@ -31,6 +25,12 @@ from splh_bench.planning.binary_code_files import (
     FeatureFileError,
     read_code_sets,
 )
+from splh_bench.data.readers.code_forms import NOT_PACKED
+from splh_bench.errors import InputError
+from splh_bench.files import check_writable
+from splh_bench.metrics.evaluation import checked_task, score
+from splh_bench.metrics.score import Retrieval, measure
+from splh_bench.metrics.task import Task
 from splh_bench.plugins import FreshImports
 from splh_bench.report.formats.tables import as_text
 from splh_bench.report.formats.writing import write_all
@@ -111,22 +111,26 @@ def _score_files(
         error.spell = _as_flag_for_features if isinstance(error, FeatureFileError) else _as_flag
         raise
     rules = _rules(sets, options)
+    tasks = [
+        checked_task(s.codes, s.labels, rules["top_k"], None, s.is_within, s.neighbours)
+        for s in sets
+    ]
     top_ks = options.top_k or [rules["top_k"] or 1000]
     usual = ["map", *(f"map@{k}" for k in options.top_k or []), "precision_h2"]
-    usual += [f"precision@{k}" for k in (1, 10, 100) if k <= min(s.task.n_items for s in sets)]
+    usual += [f"precision@{k}" for k in (1, 10, 100) if k <= min(task.n_items for task in tasks)]
     names = [name for name in chosen if name not in curves] or usual
     names += curves or (_CURVES if folder else [])
     if chosen and options.top_k:
         names += [f"map@{k}" for k in options.top_k]
     specs = specs_of(names)
-    scored = [_scored(one, specs, rules) for one in sets]
+    scored = [_scored(*pair, specs, rules) for pair in zip(sets, tasks, strict=True)]
     for name in names:
         if name not in scored[0].values:
             raise InputError(f"--score {name} is a score of a run, and not of codes alone")
     shown = list(specs[: len(dict.fromkeys(names))])
     tables = [comparison(scored, shown, **rules)]
     if len(sets) == 1:
-        tables.insert(0, conventions(scored[0], list(_by_convention(sets[0].task, top_ks))))
+        tables.insert(0, conventions(scored[0], list(_by_convention(tasks[0], top_ks))))
     outputs: dict[str, Any] = {f"tables/{table.stem}": table for table in tables}
     if not folder:
         return Reply(list(map(as_text, tables)), outputs)
@@ -189,8 +193,9 @@ def _rules(sets: list[CodeSet], options: argparse.Namespace) -> dict[str, Any]:
     return rules
 
 
-def _scored(one: CodeSet, specs: tuple[PluginSpec, ...], rules: dict[str, Any]) -> Scored:
-    task = replace(one.task, top_k=rules["top_k"])
+def _scored(
+    one: CodeSet, task: Task, specs: tuple[PluginSpec, ...], rules: dict[str, Any]
+) -> Scored:
     retrieval = Retrieval(task, rules["ties"], rules["no_hit"])
     values = measure({spec.name: spec.create() for spec in specs}, retrieval, {}, is_last=True)
     cautions = [*one.cautions, *cautions_about_codes(task)]

@@ -7,6 +7,7 @@
 """
 
 import logging
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,29 +17,22 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from hydra_plugins.splh_bench_plugins import ResumingLauncher
-from splh_bench.cli import hydra_command
-from splh_bench.cli.hydra_command import Command
-from splh_bench.cli.hydra_jobs import OUR_LAUNCHER, Session, session
+from splh_bench.cli.command import Command
+from splh_bench.cli.hydra_jobs import OUR_LAUNCHER, open_workspace
 from splh_bench.cli.reply import Reply
 from splh_bench.config.hydra_internals import BasicLauncher, completed_job
 from splh_bench.config.overrides import key_of, last_of_each_key, parse
 from splh_bench.config.schema import Choices, Settings, is_common
-from splh_bench.errors import InputError
-from splh_bench.planning.grid import combinations
-from splh_bench.planning.sweeps import (
-    check_any_is_possible,
-    final_scores,
-    requests_of,
-    sweep_results,
-)
-from splh_bench.records.outcomes import Request
+from splh_bench.errors import InputError, our_last_module
+from splh_bench.planning.grid import check_any_is_possible, combinations, final_scores, requests_of
+from splh_bench.planning.results import sweep_results
+from splh_bench.planning.workspace import Workspace
+from splh_bench.records.record import Request
 from splh_bench.report.formats.writing import write_all
-from splh_bench.report.sweeps import (
-    best_parameters,
-    curve_figures,
-    draw_sweep,
-    with_changes,
-)
+from splh_bench.report.sweeps.files import draw_sweep
+from splh_bench.report.sweeps.keys import with_changes
+from splh_bench.report.sweeps.plots import curve_figures
+from splh_bench.report.sweeps.tables import best_parameters
 
 log = logging.getLogger(__name__)
 
@@ -50,17 +44,13 @@ _DIRECTIONS: dict[str, tuple[Any, Any]] = {
 }
 
 
-def main(arguments: list[str]) -> Reply:
-    return hydra_command.main(arguments, execute, __doc__)
-
-
 def execute(command: Command, names_the_best: bool = False) -> Reply:
     command.refuse_experiments("sweep")
     command.refuse("budget")
     is_grid = command.cfg.hydra.sweeper._target_.endswith("BasicSweeper")
-    with session(command, RunMode.MULTIRUN) as current:
-        sweep, cfg, workspace = _Sweep(command, current), current.cfg, current.workspace
-        callbacks, name = current.context.callbacks, cfg.hydra.job.config_name
+    with open_workspace(command, RunMode.MULTIRUN) as workspace:
+        sweep, cfg = _Sweep(command, workspace), command.cfg
+        callbacks, name = command.hydra_context.callbacks, cfg.hydra.job.config_name
         callbacks.on_multirun_start(config=cfg, config_name=name)
         with env_override(cfg.hydra.job.env_set):
             if is_grid:
@@ -81,9 +71,8 @@ def execute(command: Command, names_the_best: bool = False) -> Reply:
 class _Sweep:
     """Does each batch of jobs, and collects their requests."""
 
-    def __init__(self, command: Command, current: Session) -> None:
-        self._command, self._session, self._cfg = command, current, current.cfg
-        self._workspace = current.workspace
+    def __init__(self, command: Command, workspace: Workspace) -> None:
+        self._command, self._workspace, self._cfg = command, workspace, command.cfg
         self.requests: dict[str, Request] = {}
 
     def run_grid(self) -> None:
@@ -114,7 +103,7 @@ class _Sweep:
         cfg.hydra.launcher._target_ = OUR_LAUNCHER
         try:
             sweeper = plugins.instantiate_sweeper(
-                hydra_context=self._session.context,
+                hydra_context=self._command.hydra_context,
                 task_function=self._launch,  # type: ignore[arg-type]  # only our launcher calls it
                 config=cfg,
             )
@@ -126,8 +115,10 @@ class _Sweep:
         try:
             sweeper.sweep(list(dict.fromkeys([*fixed, *command.swept])))
         except ValueError as error:
-            if isinstance(error, InputError) or not self._workspace.has_failures:
-                raise  # otherwise it is a search that has no best trial
+            scores = (final_scores(self._workspace, one)[0] for one in self.requests.values())
+            lacks_a_best_trial = self._workspace.has_failures and all(map(math.isnan, scores))
+            if our_last_module(error) != "sweep" or not lacks_a_best_trial:
+                raise
 
     def _launch(self, batch: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:
         command = self._command
@@ -169,11 +160,13 @@ class _Sweep:
         """Have Hydra go through the finished jobs, since callbacks need each job's whole config."""
         remaining, launcher = iter(values), BasicLauncher()
         launcher.setup(
-            hydra_context=self._session.context,
+            hydra_context=self._command.hydra_context,
             task_function=lambda _: next(remaining),
             config=self._cfg,
         )
-        launcher.launch([self._session.words_of(r.spec.identity()) for r in requests], first)
+        launcher.launch(
+            [self._command.composer.plain_words(r.spec.choices) for r in requests], first
+        )
 
     def _set_direction(self) -> None:
         workspace, sweeper = self._workspace, self._cfg.hydra.sweeper

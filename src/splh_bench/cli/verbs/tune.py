@@ -15,13 +15,11 @@ To report more than five seeds, add `split.reported_seeds=N`.
 """
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from hydra.types import RunMode
-
-from splh_bench.cli import hydra_command
-from splh_bench.cli.hydra_command import Command
-from splh_bench.cli.hydra_jobs import session
+from splh_bench.cli.command import SWEEPER, Command
+from splh_bench.cli.hydra_jobs import as_one_job
 from splh_bench.cli.reply import Reply
 from splh_bench.cli.verbs import sweep
 from splh_bench.config.experiment_config import experiment_config
@@ -33,18 +31,20 @@ from splh_bench.files import file_stem
 from splh_bench.planning.tuning import Search, search_all, tuning_of
 from splh_bench.planning.workspace import Workspace
 from splh_bench.protocol.validation import Validation
+from splh_bench.report.captions import table_notes
 from splh_bench.report.formats.tables import as_text
-from splh_bench.report.helpers.cells import method_cell, notes_below
+from splh_bench.report.helpers.cells import method_cell
 from splh_bench.report.helpers.directions import has_two_views
 from splh_bench.report.helpers.trials import doubts_about
 from splh_bench.report.model.table import Cell, Table, number
 
 
-def main(arguments: list[str]) -> Reply:
+def prepare(arguments: list[str]) -> list[str]:
+    """Create the folder of --config-dir, which may be only for the tuned parameters."""
     options = argument_parser().parse_intermixed_args(arguments)
     if options.config_dir and not options.help:
         Path(options.config_dir).expanduser().mkdir(parents=True, exist_ok=True)
-    return hydra_command.main(arguments, execute, __doc__)
+    return arguments
 
 
 def execute(command: Command) -> Reply:
@@ -53,19 +53,10 @@ def execute(command: Command) -> Reply:
     command = replace(command, words=words, arguments=["tune", *command.arguments])
     if _has_values_to_try(command):
         return sweep.execute(command, names_the_best=True)
-    command.refuse("hydra/sweeper", "hydra.sweeper", reason="without values to try")
-    grid, reply = dict(command.grid), Reply()
+    command.refuse(*SWEEPER, reason="without values to try")
+    grid = dict(command.grid)
     datasets = grid.pop("dataset", [command.cfg.hydra.runtime.choices.dataset])
-    methods = _methods(command, grid)
-
-    def tune_all() -> None:
-        for dataset in datasets:
-            _tune_on(current.workspace, dataset, grid, methods, reply)
-
-    with session(command, RunMode.RUN) as current:
-        current.as_one_job(tune_all)
-        reply.status = int(current.workspace.has_failures)
-    return reply
+    return as_one_job(command, partial(_tune, datasets, grid, _methods(command, grid)))
 
 
 def _on_validation_data(command: Command) -> list[str]:
@@ -103,18 +94,18 @@ def _methods(command: Command, grid: Grid) -> list[str]:
     return methods
 
 
-def _tune_on(
-    workspace: Workspace, dataset: str, grid: Grid, methods: list[str], reply: Reply
-) -> None:
-    searches = search_all(workspace, dataset, grid, methods)
-    info, table = searches[0].spec.dataset, _table(searches)
-    reply.outputs[f"tables/{file_stem('tune', info.name)}"] = table
-    if workspace.composer.files.folders:
-        tunings = {s.spec.method.name: tuning_of(workspace, dataset, grid, s) for s in searches}
-        ending = f"Saved in {workspace.tuned.save(info, tunings)}, for later runs."
-    else:
+def _tune(datasets: list[str], grid: Grid, methods: list[str], workspace: Workspace) -> Reply:
+    reply = Reply()
+    for dataset in datasets:
+        searches = search_all(workspace, dataset, grid, methods)
+        info, table = searches[0].spec.dataset, _table(searches)
         ending = "To keep them for later runs, repeat this with --config-dir FOLDER."
-    reply.text.append(f"{as_text(table)}\n{ending}")
+        if workspace.composer.files.folders:
+            tunings = {s.spec.method.name: tuning_of(workspace, dataset, grid, s) for s in searches}
+            ending = f"Saved in {workspace.tuned.save(info, tunings)}, for later runs."
+        reply.outputs[f"tables/{file_stem('tune', info.name)}"] = table
+        reply.text.append(f"{as_text(table)}\n{ending}")
+    return reply
 
 
 def _table(searches: list[Search]) -> Table:
@@ -141,7 +132,7 @@ def _table(searches: list[Search]) -> Table:
         (label, "best"),
         ("", "Parameters"),
     ]
-    notes = notes_below(runs, rows)
+    notes = table_notes(runs, rows)
     if has_two_views(runs):
         notes.append("A score is the mean of both directions, unless its name gives one.")
     return Table(f"Tuning on {runs.spec.dataset.title}", columns, rows, notes)

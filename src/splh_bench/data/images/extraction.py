@@ -3,6 +3,7 @@
 import json
 import logging
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from tqdm import tqdm
 
 from splh_bench.data.images.labelled_images import Images, open_images
 from splh_bench.data.images.network import Network
-from splh_bench.data.images.pca import fit_pca
 from splh_bench.data.options import Extraction, Folders
 from splh_bench.errors import InputError
 from splh_bench.files import check_writable, printable, relative, replacing
@@ -125,3 +125,15 @@ def _write_features(
         start = index * SHARD_IMAGES
         values = (block - mean) @ directions.T if settings.pca else block
         features[start : start + len(block)] = settings.scale * values
+
+
+def fit_pca(blocks: Iterable[np.ndarray], n_components: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean, and the directions (n_components, features) by falling variance."""
+    n, total, gram = 0, np.zeros(1), np.zeros(1)
+    for block in blocks:
+        rows = block.astype(float)
+        n, total, gram = n + len(rows), total + rows.sum(axis=0), gram + rows.T @ rows
+    mean = total / n
+    directions = np.linalg.eigh(gram - n * np.outer(mean, mean))[1].T[::-1][:n_components]
+    largest = np.take_along_axis(directions, np.abs(directions).argmax(axis=1)[:, None], axis=1)
+    return mean, directions * np.sign(largest)  # signs that do not depend on the LAPACK build

@@ -14,9 +14,12 @@ from PIL import Image
 
 from splh_bench.data.download import check_checksum, checksum_of, fetch
 from splh_bench.data.images.decoding import Decoder
-from splh_bench.data.images.image_lists import read_image_list
-from splh_bench.data.options import TEXT_SUFFIXES, Folders
+from splh_bench.data.options import TEXT_SUFFIXES, DatasetConfig, Folders
+from splh_bench.data.readers.label_forms import in_one_form
 from splh_bench.data.readers.open_any_format import naming
+from splh_bench.data.readers.table import Table
+from splh_bench.data.readers.table_samples import values_of
+from splh_bench.data.readers.text_files import read_text_table
 from splh_bench.data.samples import listed
 from splh_bench.errors import InputError
 
@@ -118,3 +121,27 @@ def _from_archive(path: Path) -> Images:
         read=lambda index: Image.fromarray(pixels[index].transpose(1, 2, 0)),
         preprocessing={"crop_pct": 1.0, "interpolation": "bilinear"},  # no pixel is to spare
     )
+
+
+def read_image_list(path: Path) -> tuple[list[str], list[Path], list[str] | np.ndarray]:
+    """The paths as they are written, the files, and the labels.
+
+    Relative paths start at the list's folder if the first is there, and else at the current one.
+    """
+    table = read_text_table(path)
+    first, *others = table.columns
+    if first.texts is None or not others:
+        raise InputError("each of its lines must hold an image's path, and then its labels")
+    names = list(first.texts)
+    root = path.parent if (path.parent / names[0]).is_file() else Path()
+    for row, name in enumerate(names):
+        if not (root / name).is_file():
+            raise InputError(f"{table.place(row)} names {name}, and there is no such file")
+    files = [root / name for name in names]
+    values = values_of(Table(others, table.lines))
+    if values.dtype.kind == "U":  # whether they are lists of tags is decided when they are used
+        return names, files, values.tolist()
+    labels = in_one_form([values], DatasetConfig(), [])
+    if labels.unlabelled is None:
+        return names, files, labels.values
+    return names, files, np.where(labels.unlabelled, "", labels.values.astype(str)).tolist()

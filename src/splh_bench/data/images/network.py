@@ -10,9 +10,9 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_features
 from PIL import Image
 
+from splh_bench.command_text import install_command
 from splh_bench.data.download import is_offline
 from splh_bench.errors import InputError
-from splh_bench.shell_commands import install_command
 
 
 class Network:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from splh_bench.data.advice import RefusalError, Remedy
-from splh_bench.data.previews import ROWS_SHOWN, as_cell
+from splh_bench.data.advice import ROWS_SHOWN, RefusalError, Remedy, as_cell
 from splh_bench.data.readers import cells
 from splh_bench.errors import InputError
 from splh_bench.labels import is_whole

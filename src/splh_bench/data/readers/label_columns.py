@@ -1,10 +1,9 @@
 """Which columns of a table are its labels.
 
 They are those whose name says so, or the only one that could be. Where there is a rival, the table
-is refused, with the option that chooses each.
+is refused, with a list of the columns that could be, and the key that names one.
 """
 
-import itertools
 import re
 
 import numpy as np
@@ -14,7 +13,6 @@ from splh_bench.data.readers import column_names as names
 from splh_bench.data.readers.table import BINARY, Column, Kind, Table
 from splh_bench.data.samples import listed
 
-_MOST_OFFERED = 4
 _PART = re.compile("train|test|val|dev|query|gallery|database|fold|^$", re.IGNORECASE)
 _IMAGE = re.compile(r"\.(jpe?g|png|bmp|tiff?|gif|webp)$", re.IGNORECASE)
 
@@ -31,7 +29,7 @@ def find_labels(table: Table, columns: list[Column], has_features: bool) -> list
         candidates = _unlike_the_features(candidates, columns)
     if candidates and _are_the_same(candidates) and not _is_a_flag(candidates[0]):
         return candidates[:1]
-    raise _refusal(table, columns, candidates)
+    raise _refusal(table, candidates)
 
 
 def names_rows(column: Column) -> bool:
@@ -71,7 +69,7 @@ def _by_name(table: Table, columns: list[Column]) -> list[Column]:
         return block
     candidates = [column for column in named if column.could_be_classes]
     if not _are_the_same(candidates):
-        raise _refusal(table, columns, candidates)
+        raise _refusal(table, candidates)
     return (candidates or named)[:1]
 
 
@@ -102,50 +100,16 @@ def _are_the_same(candidates: list[Column]) -> bool:
     return all(have_the_same_classes(candidates[0], other) for other in candidates[1:])
 
 
-def _refusal(table: Table, columns: list[Column], candidates: list[Column]) -> RefusalError:
-    blocks = [block for block in _binary_blocks(columns) if {*block} & {*candidates}]
-    in_blocks = {column for block in blocks for column in block}
-    offered = [column for column in candidates if column not in in_blocks]
-    ends = list(dict.fromkeys(columns[-1:] + columns[:1]))
-    if len(offered) > _MOST_OFFERED or len(blocks) > _MOST_OFFERED:
-        texts = [column for column in offered if column.kind is Kind.TEXT]
-        offered = [column for column in ends if column in candidates and column not in texts]
-        offered += texts[:_MOST_OFFERED]
-        blocks = [block for block in blocks if {*block} & {*ends}]
-    offered = offered or [column for column in ends if column in candidates][:1]
-    remedies = [
-        Remedy(
-            {"labels": table.pattern_for(block)},
-            f"if these {len(block)} columns are one-hot or multi-hot labels",
-        )
-        for block in blocks
-    ]
-    remedies += [
-        Remedy({"labels": table.pattern_for([column])}, _if_it_is(column))
-        for column in sorted(offered, key=_order_of_offer)
-    ] or [Remedy({"labels": "COLUMN"}, "with the name or number of the labels' column")]
+def _refusal(table: Table, candidates: list[Column]) -> RefusalError:
+    remedy = Remedy(
+        {"labels": "COLUMN"}, "by name or number; FIRST:LAST names one-hot or multi-hot columns"
+    )
     cause = "no column is named for the labels, and none could hold classes"
     if candidates:
-        where = listed((column.name for column in candidates), most=6)
+        where = listed(column.name for column in candidates)
         cause = f"nothing says which column holds the labels; it could be {where}"
+    if len(candidates) == 1:
+        remedy = Remedy({"labels": table.pattern_for(candidates)}, "if it holds the classes")
     if _lists_images(table.columns[0]):
         cause += ". If it only lists images and labels, `splh-bench extract` computes features"
-    return RefusalError(cause, *remedies, WITHOUT_LABELS, preview=table.preview(offered))
-
-
-def _binary_blocks(columns: list[Column]) -> list[list[Column]]:
-    """Neighbouring columns of two values, unless that is all there is."""
-    runs = [(kind, list(run)) for kind, run in itertools.groupby(columns, lambda c: c.kind)]
-    return [run for kind, run in runs if kind in BINARY and 1 < len(run) < len(columns)]
-
-
-def _order_of_offer(column: Column) -> tuple[int, ...]:
-    """Classes are seldom rare, so among numbers, that with the largest smallest class is first."""
-    by_name, smallest = names.rank_as_label(column.name), np.bincount(column.classes).min()
-    return by_name, _is_a_flag(column), column.kind is not Kind.TEXT, column.width, -smallest
-
-
-def _if_it_is(column: Column) -> str:
-    if column.kind is Kind.VECTORS:
-        return f"if its cells of {column.width} bits are one-hot or multi-hot labels"
-    return f"if its {column.n_distinct:,} values are the classes"
+    return RefusalError(cause, remedy, WITHOUT_LABELS, preview=table.preview(candidates))

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from splh_bench.data.advice import RefusalError, Remedy
+from splh_bench.data.advice import RefusalError, Remedy, as_cell
 from splh_bench.data.options import DatasetConfig
-from splh_bench.data.previews import as_cell
 from splh_bench.data.readers import cells as cell_forms
 from splh_bench.data.samples import Samples
 from splh_bench.errors import InputError, unknown_name

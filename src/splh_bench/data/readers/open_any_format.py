@@ -29,21 +29,12 @@ from splh_bench.data.readers.text_files import read_text_table
 from splh_bench.data.readers.two_views import find_views, read_views
 from splh_bench.data.readers.variable import Variable
 from splh_bench.data.samples import Samples, listed
-from splh_bench.errors import InputError
+from splh_bench.errors import InputError, our_last_module
 
 _OUT_OF_MEMORY = re.compile("out of memory|memory allocation failed", re.IGNORECASE)
-_DAMAGE = (
-    ValueError,
-    TypeError,
-    LookupError,
-    EOFError,
-    OSError,
-    NotImplementedError,  # SciPy's word for a v7.3 file that ends before its HDF5 part
-    MatReadError,
-    csv.Error,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+_DAMAGE = EOFError, OSError, UnicodeError, MatReadError, csv.Error, zipfile.BadZipFile, zlib.error
+_PARSERS = ("array_files", "parquet_files", "vector_files")
+"""The modules that hand a file's bytes to a library, which may raise any error at damage."""
 
 
 @contextmanager
@@ -156,7 +147,7 @@ def naming(path: Path) -> Iterator[None]:
         raise
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (MemoryError, *_DAMAGE) as error:
+    except Exception as error:
         if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
             raise InputError(
                 f"{path}: there is not enough memory to read it. Free some, or save it as .h5,"
@@ -164,6 +155,8 @@ def naming(path: Path) -> Iterator[None]:
             ) from error
         if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
             raise
+        if not isinstance(error, _DAMAGE) and our_last_module(error) not in _PARSERS:
+            raise  # a fault of ours
         detail = " ".join(str(error).split())[:120]
         raise InputError(
             f"{path}: it is cut off, damaged, or not a {path.suffix or 'readable'} file ({detail})."
@@ -182,6 +175,8 @@ def _check_start(path: Path) -> None:
         start = file.read(256)
     if not start:
         raise InputError("it is empty")
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError("it is only a Git LFS pointer to the data. Fetch that with `git lfs pull`")
     if start.lstrip().lower().startswith((b"<!doctype", b"<html")):
         raise InputError(
             "it is a web page, not data. Download it again in a browser, confirming any warning"

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from splh_bench.data.previews import ROWS_SHOWN, aligned, as_cell
+from splh_bench.data.advice import ROWS_SHOWN, aligned, as_cell
 from splh_bench.errors import unknown_name
 
 _SAMPLED_ROWS = 2000
@@ -165,7 +165,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class SideBySide:
+class ColumnMatrix:
     """Columns as one matrix, whose rows are only gathered when they are asked for."""
 
     columns: list[Column]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from splh_bench.data.advice import as_cell
 from splh_bench.data.checks import Rounding
-from splh_bench.data.previews import as_cell
 from splh_bench.data.readers import cells
 from splh_bench.data.readers.cells import Form
 from splh_bench.data.readers.table import Column, Table

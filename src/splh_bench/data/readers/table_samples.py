@@ -14,7 +14,7 @@ from splh_bench.data.readers.column_names import is_id_name, is_label_name
 from splh_bench.data.readers.feature_columns import find_features
 from splh_bench.data.readers.label_columns import find_labels, names_rows
 from splh_bench.data.readers.label_forms import LabelError, Labels, in_one_form
-from splh_bench.data.readers.table import Column, Kind, SideBySide, Table
+from splh_bench.data.readers.table import Column, ColumnMatrix, Kind, Table
 from splh_bench.data.samples import Samples, check_size, listed
 from splh_bench.errors import InputError
 
@@ -50,7 +50,7 @@ def samples_of(table: Table, config: DatasetConfig) -> Samples:
         _check_features(table, features, ignored)
     if left_out := _without(rest, features, labels):
         notes.append(f"Columns left out: {listed(c.name or 'the index' for c in left_out)}.")
-    samples = Samples.without_labels([SideBySide(features)], notes=notes, lines=table.lines)
+    samples = Samples.without_labels([ColumnMatrix(features)], notes=notes, lines=table.lines)
     samples.block_values = max(math.prod(samples.shape) // _N_BLOCKS, _LEAST_BLOCK_VALUES)
     if len(features) == samples.shape[1]:
         samples.columns = [column.name for column in features]
@@ -69,7 +69,7 @@ def values_of(table: Table) -> np.ndarray:
         return np.asarray(columns[0].texts, dtype=str) if is_text else columns[0].numbers
     if fault := _first_fault(table, columns):
         raise InputError(fault[1])
-    return SideBySide(columns)[:]
+    return ColumnMatrix(columns)[:]
 
 
 def features_of(table: Table, config: DatasetConfig, notes: list[str]) -> np.ndarray:
@@ -87,7 +87,7 @@ def features_of(table: Table, config: DatasetConfig, notes: list[str]) -> np.nda
     _check_features(table, features, ignored)
     if left_out := _without(columns, features):
         notes.append(f"Columns left out: {listed(column.name for column in left_out)}.")
-    return SideBySide(features)[:]
+    return ColumnMatrix(features)[:]
 
 
 def check_same_order(first: Table, second: Table) -> None:
@@ -203,7 +203,7 @@ def _check_features(table: Table, features: list[Column], ignored: list[Column])
             " theirs",
             Remedy({"features": "COLUMNS"}, "if some of its columns are the features"),
         )
-    check_size("the features", SideBySide(features).shape)
+    check_size("the features", ColumnMatrix(features).shape)
     if fault := _first_fault(table, features):
         column, what = fault
         raise RefusalError(
@@ -240,7 +240,7 @@ def _labels(table: Table, columns: list[Column], config: DatasetConfig, notes: l
     if columns[1:]:
         if fault := _first_fault(table, columns):
             raise InputError(f"{fault[1]}; each column of labels must hold 0 or 1")
-        values = SideBySide(columns)[:]
+        values = ColumnMatrix(columns)[:]
     elif first.width > 1 and not (first.texts is not None and config.tags == "none"):
         if first.texts is not None:
             notes.append(

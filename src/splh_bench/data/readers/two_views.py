@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from splh_bench.data.advice import RefusalError, Remedy
 from splh_bench.data.description import DATABASE, QUERY
 from splh_bench.data.options import DatasetConfig
-from splh_bench.data.readers.variable_names import Variables, preview_of, variable_named
+from splh_bench.data.readers.variable_names import Variables, refusal, variable_named
 from splh_bench.data.readers.variable_samples import LEFT_OUT, find_samples
 from splh_bench.data.samples import Samples, check_size, dense, listed
 from splh_bench.errors import InputError, unknown_name
@@ -27,7 +26,7 @@ _LAYOUTS = [
 
 
 @dataclass(frozen=True)
-class _SideBySide:
+class _BothViews:
     """Two matrices, which may still be on disk, as one."""
 
     image: Any
@@ -62,7 +61,7 @@ def read_views(read: Callable[[DatasetConfig], Samples], config: DatasetConfig) 
 
 def find_views(variables: Variables, config: DatasetConfig) -> Samples:
     """Return the two views of a known layout, or else the samples of a file with one view."""
-    layout = None if config.features or config.holds == "codes" else _layout_of(variables)
+    layout = None if config.features or config.holds == "codes" else _layout_of(variables, config)
     if not layout:
         return find_samples(variables, config)
     images, texts, labels = layout
@@ -90,7 +89,7 @@ def joined(image: Samples, text: Samples, view: str | None) -> Samples:
         raise InputError("its images and texts were given different labels: add dataset.labels")
     if view:
         return replace(image if view == "image" else text, view=view)
-    parts = [_SideBySide(*pair) for pair in zip(image.parts, text.parts, strict=True)]
+    parts = [_BothViews(*pair) for pair in zip(image.parts, text.parts, strict=True)]
     check_size("both views", (len(image.labels), parts[0].shape[1]))
     return replace(
         image,
@@ -101,7 +100,7 @@ def joined(image: Samples, text: Samples, view: str | None) -> Samples:
     )
 
 
-def _layout_of(variables: Variables) -> tuple[str, ...] | None:
+def _layout_of(variables: Variables, config: DatasetConfig) -> tuple[str, ...] | None:
     found: list[tuple[set[str], tuple[str, ...]]] = []
     for layout in _LAYOUTS:
         names = [[variable_named(n, variables) for n in part.split("+")] for part in layout]
@@ -109,12 +108,7 @@ def _layout_of(variables: Variables) -> tuple[str, ...] | None:
         if "" not in flat and not any(flat < taken for taken, _ in found):
             found.append((flat, tuple("+".join(part) for part in names)))
     if found[1:]:
-        keys = "image_features", "text_features", "labels"
-        remedies = [
-            Remedy(dict(zip(keys, names, strict=True)), f"if '{names[2]}' holds the labels")
-            for _, names in found
-        ]
-        raise RefusalError("it fits several layouts", *remedies, preview=preview_of(variables))
+        raise refusal("it fits several layouts", variables, config)
     return found[0][1] if found else None
 
 

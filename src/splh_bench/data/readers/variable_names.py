@@ -1,7 +1,7 @@
 """Which of a file's variables are its features, and which its labels.
 
-They are those of a known layout, or the only ones that could be. Where there is a rival, the file
-is refused, with the options that choose each.
+They are those of a known layout, or the only ones that could be. Any other file is refused,
+with a list of what it holds and the keys that name each part.
 """
 
 import itertools
@@ -10,9 +10,8 @@ import re
 
 import numpy as np
 
-from splh_bench.data.advice import WITHOUT_LABELS, RefusalError, Remedy
+from splh_bench.data.advice import WITHOUT_LABELS, RefusalError, Remedy, aligned, as_cell
 from splh_bench.data.options import NO_LABELS, DatasetConfig
-from splh_bench.data.previews import aligned, as_cell
 from splh_bench.data.readers.column_names import is_flag_name, is_label_name
 from splh_bench.data.readers.variable import Variable
 from splh_bench.data.samples import dense, listed
@@ -49,7 +48,7 @@ _OF_CODES = [
 ]
 _WITHOUT_LABELS = [("train", "test"), ("base", "query", "learn"), ("base", "query")]
 _GROUND_TRUTH = re.compile(r"(.*[./_])?(neighbors|distances|groundtruth)")
-_MOST_OFFERED, _MOST_SHOWN, _LARGEST_LOOKED_AT = 4, 16, 5 * 10**7
+_MOST_SHOWN, _LARGEST_LOOKED_AT = 16, 5 * 10**7
 
 
 def choose_variables(variables: Variables, config: DatasetConfig) -> Pairs:
@@ -59,20 +58,22 @@ def choose_variables(variables: Variables, config: DatasetConfig) -> Pairs:
     for name in features if labels == [NO_LABELS] else features + labels:
         if name not in variables:
             raise unknown_name("variable", name, variables)
+    if len(labels) == 1 and labels != [NO_LABELS]:  # the views of the same items share their labels
+        labels *= len(features) or 1
     kinds = (_OF_CODES, _OF_FEATURES) if config.holds == "codes" else (_OF_FEATURES, _OF_CODES)
     for layouts in (*kinds, ["? ? ? ? ? ?", "? ?"]):
         found = [p for layout in layouts if (p := _pairs_in(layout, variables, features, labels))]
         whole = {tuple(p): p for p in found if not any({*p} < {*other} for other in found)}
         if len(whole) > 1:
-            raise _refusal("it fits several layouts", list(whole.values()), variables)
+            raise refusal("it fits several layouts", variables, config)
         for pairs in whole.values():
             if not labels:
-                _check_y_has_no_rival(pairs, variables)
+                _check_y_has_no_rival(pairs, variables, config)
             return pairs
     parts = _parts_without_labels(variables, is_asked=bool(labels))
     if parts and not features and labels in ([], [NO_LABELS]):
         return [(name, NO_LABELS) for name in parts]
-    return _by_shape(variables, features, labels)
+    return _by_shape(variables, features, labels, config)
 
 
 def preview_of(variables: Variables) -> str:
@@ -130,32 +131,30 @@ def _parts_without_labels(variables: Variables, is_asked: bool) -> list[str]:
     return []
 
 
-def _check_y_has_no_rival(pairs: Pairs, variables: Variables) -> None:
+def _check_y_has_no_rival(pairs: Pairs, variables: Variables, config: DatasetConfig) -> None:
     """In cross-modal files, Y is the texts."""
-    if _first_word(pairs[0][1]).lower() != "y":
+    features, y = pairs[0]
+    if _first_word(y).lower() != "y":
         return
     taken = {name for pair in pairs for name in pair}
-    is_matrix = sum(size > 1 for size in variables[pairs[0][1]].shape) > 1
-    others = [n for n in variables if n not in taken and not _says_flag(n)]
-    others = [n for n in others if is_matrix or _says_labels(n)]
-    rivals = [[n for n in others if _fit(features, n, variables)] for features, _ in pairs]
-    choices = [
-        [(features, name) for (features, _), name in zip(pairs, names, strict=True)]
-        for names in zip(*rivals, strict=False)
-        if not _give_the_same_classes(variables[names[0]], variables[pairs[0][1]])
+    rivals = [
+        name
+        for name in variables
+        if name not in taken and not _says_flag(name) and _fit(features, name, variables)
+        if _says_labels(name) or _is_matrix(variables[y])
+        if not _give_the_same_classes(variables[name], variables[y])
     ]
-    if choices:
-        choices.sort(key=lambda choice: not _says_labels(choice[0][1]))
-        where = listed([pairs[0][1], *(choice[0][1] for choice in choices)])
-        is_usable = _could_be_labels(variables[pairs[0][1]])
-        offered = [*choices, pairs] if is_usable else choices
-        raise _refusal(f"the labels could be any of {where}", offered, variables)
+    if rivals:
+        raise refusal(f"the labels could be any of {listed([y, *rivals])}", variables, config)
 
 
-def _by_shape(variables: Variables, features: list[str], labels: list[str]) -> Pairs:
+def _by_shape(
+    variables: Variables, features: list[str], labels: list[str], config: DatasetConfig
+) -> Pairs:
     """The only matrix and labels that fit each other, if there is no other matrix."""
-    matrices = [n for n, v in variables.items() if sum(size > 1 for size in v.shape) > 1]
-    matrices = features or [name for name in matrices if not _says_labels(name)]
+    matrices = features or [
+        n for n, v in variables.items() if _is_matrix(v) and not _says_labels(n)
+    ]
     if labels == [NO_LABELS]:
         fits = [(name, NO_LABELS) for name in matrices]
     else:
@@ -164,25 +163,12 @@ def _by_shape(variables: Variables, features: list[str], labels: list[str]) -> P
         fits = [pair for pair in fits if _says_labels(pair[1])] or fits
     if len(fits) == 1 == len(matrices) and len(labels) <= 1 and not _says_flag(fits[0][1]):
         return fits
-
-    def largest_first(pair: tuple[str, str]) -> tuple[int, int, int]:
-        of_labels = variables[pair[1]].shape if pair[1] in variables else (0,)
-        return -math.prod(variables[pair[0]].shape), -max(of_labels), min(of_labels)
-
-    fits.sort(key=largest_first)
-    in_two_parts = [
-        [database, queries]
-        for database, queries in itertools.combinations(fits, 2)
-        if len({*database, *queries} - {NO_LABELS}) == (2 if labels == [NO_LABELS] else 4)
-        and _differ_only_in_length(variables[database[0]], variables[queries[0]])
-    ]
-    choices = in_two_parts or [[pair] for pair in fits]
-    raise _refusal("nothing says which of its variables to read", choices, variables)
+    cause = f"nothing says which of its variables are the {config.holds}, and which the labels"
+    raise refusal(cause, variables, config, fits[0] if len(fits) == 1 else None)
 
 
-def _differ_only_in_length(first: Variable, second: Variable) -> bool:
-    is_alike = first.shape[1:] == second.shape[1:] or first.shape[:-1] == second.shape[:-1]
-    return is_alike and first.shape != second.shape
+def _is_matrix(variable: Variable) -> bool:
+    return sum(size > 1 for size in variable.shape) > 1
 
 
 def _first_word(name: str) -> str:
@@ -204,7 +190,8 @@ def _fit(features: str, labels: str, variables: Variables) -> bool:
     if features == labels or not (shape and of_labels):
         return False
     counts = {shape[0], shape[-1]} & {*of_labels} - {1}
-    is_long = max(of_labels) in counts or (bool(counts) and _says_labels(labels))
+    is_named = _says_labels(labels)  # or a matrix of the same shape is more likely another view
+    is_long = bool(counts) if is_named else max(of_labels) in counts and of_labels != shape
     return is_long and _could_be_labels(variables[labels])
 
 
@@ -239,16 +226,25 @@ def _give_the_same_classes(first: Variable, second: Variable) -> bool:
     return np.array_equal(groups[0], groups[1])
 
 
-def _refusal(cause: str, choices: list[Pairs], variables: Variables) -> RefusalError:
-    remedies = []
-    for pairs in choices[:_MOST_OFFERED]:
-        features, labels = ("+".join(names) for names in zip(*pairs, strict=True))
-        if pairs[0][1] == NO_LABELS:
-            options, when = {"features": features}, f"to read '{pairs[0][0]}'"
-        else:
-            options = {"features": features, "labels": labels}
-            when = f"if '{pairs[0][1]}' holds the labels of '{pairs[0][0]}'"
-        remedies.append(Remedy(options, f"{when}, the database" if pairs[1:] else when))
-    any_other = Remedy({"features": "NAME", "labels": "NAME"}, "A+B names a database, then queries")
-    remedies = remedies or [any_other, WITHOUT_LABELS]
-    return RefusalError(cause, *remedies, preview=preview_of(variables))
+def refusal(
+    cause: str, variables: Variables, config: DatasetConfig, only_fit: tuple[str, str] | None = None
+) -> RefusalError:
+    """Return the error that lists the variables, and the keys that name each part."""
+    keys = {"features": "NAME", "labels": "NAME"}
+    in_parts = "as NAME, A+B names the database's variable and then the queries'"
+    if config.labels == NO_LABELS:
+        return RefusalError(
+            cause, Remedy({"features": "NAME"}, in_parts), preview=preview_of(variables)
+        )
+    remedies = [Remedy(keys, in_parts)]
+    if only_fit:
+        remedies.insert(0, Remedy(dict(zip(keys, only_fit, strict=True)), "the only two that fit"))
+    if config.holds == "features":
+        of_views = dict.fromkeys(("image_features", "text_features", "labels"), "NAME")
+        remedies.append(Remedy(of_views, "for items with two views"))
+    if any(variable.table for variable in variables.values()):
+        cause += (
+            ". Each file of a folder counts as one variable. Join tables that hold their own labels"
+            " into one table, with a column named split"
+        )
+    return RefusalError(cause, *remedies, WITHOUT_LABELS, preview=preview_of(variables))

@@ -13,7 +13,7 @@ from splh_bench.compiled import inlined, kernel
 from splh_bench.metrics.codes import unpack
 from splh_bench.metrics.kernels import bitwise_adders as circuits
 from splh_bench.metrics.kernels.bitwise_adders import ALL, GROUP, REAL
-from splh_bench.simd import (
+from splh_bench.metrics.kernels.simd import (
     aligned_zeros,
     below,
     count_bits,

@@ -11,7 +11,7 @@ up first, and a query pays only for the bits in which it differs from that.
 import numpy as np
 
 from splh_bench.compiled import inlined, kernel
-from splh_bench.simd import Lanes, below, count_bits, load, store, zeros_for
+from splh_bench.metrics.kernels.simd import Lanes, below, count_bits, load, store, zeros_for
 
 GROUP = 8
 """Planes are added, and distances counted, this many at a time."""

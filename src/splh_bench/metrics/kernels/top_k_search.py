@@ -9,7 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from splh_bench.compiled import inlined, kernel
 from splh_bench.metrics.kernels.bit_planes import histogram_size, to_counts_before
-from splh_bench.simd import (
+from splh_bench.metrics.kernels.simd import (
     Lanes,
     aligned_zeros,
     below,

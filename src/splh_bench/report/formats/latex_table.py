@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from splh_bench.report.formats.escaping import latex
+from splh_bench.report.captions import in_a_caption
 from splh_bench.report.formats.tables import Markup
-from splh_bench.report.model.notes import in_a_caption
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.text import latex
 
 _LATEX = Markup(latex, r"\textbf{{{}}}", r"\underline{{{}}}", r"\textsuperscript{{{}}}")
 
@@ -25,7 +25,7 @@ _FITTED_BOX = (
 
 def as_latex(table: Table) -> str:
     """Return a float for the full width of the page. It needs the booktabs package and no other."""
-    letters = table.footnote_letters()
+    letters = table.footnote_letters(in_a_caption)
     notes = [latex(note) for note in in_a_caption(table.notes_with_key())]
     caption = latex(table.caption or table.title)
     if table.has_notes_in_caption:

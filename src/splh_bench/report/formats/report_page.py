@@ -8,12 +8,12 @@ from pathlib import Path
 import jinja2
 
 from splh_bench.files import write_text
-from splh_bench.report.formats.escaping import markdown
 from splh_bench.report.formats.tables import as_markdown
 from splh_bench.report.formats.writing import Output
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.outputs.leaderboard_views import leaderboard_views
+from splh_bench.report.text import markdown
 
 _KINDS = {
     "paper": "the published data",

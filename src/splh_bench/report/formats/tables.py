@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from splh_bench.report.formats.escaping import csv_text, markdown
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.text import markdown
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Markup:
     def cell(self, cell: Cell, letters: dict[str, str]) -> str:
         emphasis = {1: self.bold, 2: self.underlined}.get(cell.rank, "{}")
         text = emphasis.format(self.escape(cell.text)) + self.escape(cell.mark)
-        if cell.footnotes:
-            text += self.superscript.format(_letters_of(cell, letters))
+        if marks := _letters_of(cell, letters):
+            text += self.superscript.format(marks)
         return text
 
 
@@ -29,7 +29,7 @@ _MARKDOWN = Markup(markdown, "**{}**", "<ins>{}</ins>", "<sup>{}</sup>")
 
 
 def _letters_of(cell: Cell, letters: dict[str, str]) -> str:
-    return ",".join(letters[text] for text in cell.footnotes)
+    return ",".join(letters[text] for text in cell.footnotes if text in letters)
 
 
 def as_text(table: Table) -> str:
@@ -65,12 +65,6 @@ def _plain_cell(cell: Cell, letters: dict[str, str]) -> str:
     if cell.footnotes:
         text += f"({_letters_of(cell, letters)})"
     return text
-
-
-def as_csv(table: Table) -> str:
-    """Return the table's numbers. Where one is missing, the last column says why."""
-    data = table.data_rows()
-    return csv_text(data.header, data.rows)
 
 
 def as_markdown(table: Table) -> str:

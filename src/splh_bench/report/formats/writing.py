@@ -1,20 +1,24 @@
-"""Writing tables and figures to their files."""
+"""Writing a table as CSV, Markdown and LaTeX, and a figure as PDF, PNG and CSV."""
 
+import io
 import logging
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from splh_bench.errors import InputError
-from splh_bench.files import file_stem, write_text
-from splh_bench.report.formats.escaping import beyond_pdflatex
+from splh_bench.files import file_stem, replacing, write_text
 from splh_bench.report.formats.latex_table import as_latex
-from splh_bench.report.formats.pdf_and_png import write_figure
-from splh_bench.report.formats.tables import as_csv, as_markdown, as_text
+from splh_bench.report.formats.tables import as_markdown, as_text
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.table import Table
+from splh_bench.report.style import RC_PARAMS
+from splh_bench.report.text import beyond_pdflatex, csv_text
 
 log = logging.getLogger(__name__)
+_DPI = 250
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,15 @@ def write_all(
     return [_write(content, results_dir) for content in contents]
 
 
+def _as_csv(content: Table | Figure) -> str:
+    return csv_text(content.data_rows())
+
+
 def _write(content: Table | Figure, results_dir: Path) -> Output:
     if isinstance(content, Figure):
         return Output(content, write_figure(content, results_dir / "figures"))
     folder = results_dir / "tables"
-    formats = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
+    formats = {"csv": _as_csv, "md": as_markdown, "tex": as_latex}
     paths = [folder / f"{content.stem}.{suffix}" for suffix in formats]
     for path, as_format in zip(paths, formats.values(), strict=True):
         write_text(path, as_format(content))
@@ -71,3 +79,44 @@ def _write(content: Table | Figure, results_dir: Path) -> Output:
             " with a font that has it (ctex, for Chinese), or choose another label."
         )
     return Output(content, paths)
+
+
+def write_figure(figure: Figure, folder: Path) -> list[Path]:
+    """Write the figure's PDF, PNG and CSV, and return their paths in that order."""
+    import matplotlib  # slow to import, and many commands draw nothing
+
+    pdf, png, csv = (folder / f"{figure.stem}.{suffix}" for suffix in ("pdf", "png", "csv"))
+    # matplotlib warns of each missing letter each time that it is drawn. One message follows.
+    with matplotlib.rc_context(RC_PARAMS), warnings.catch_warnings(action="ignore"):
+        drawing, pixels = figure.lay_out(), io.BytesIO()
+        drawing.savefig(pixels, format="tiff", dpi=_DPI)
+        drawing.set_layout_engine("none")  # keeps the layout that was just worked out
+        with replacing(pdf) as temporary:
+            metadata = {"CreationDate": None, "Title": figure.title}
+            drawing.savefig(temporary, format="pdf", metadata=metadata)
+    if letters := _letters_without_a_font(drawing):
+        log.warning(f"The fonts of {pdf} lack {letters}: choose another label.")
+    _write_png(pixels, png)
+    write_text(csv, _as_csv(figure))
+    return [pdf, png, csv]
+
+
+def _letters_without_a_font(drawing: Any) -> str:
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+    from matplotlib.text import Text
+
+    known = {ord("\n")}
+    for family in RC_PARAMS["font.family"]:
+        known.update(get_font(findfont(FontProperties(family=[family]))).get_charmap())
+    text = "".join(part.get_text() for part in drawing.findobj(Text))
+    return "".join(letter for letter in dict.fromkeys(text) if ord(letter) not in known)
+
+
+def _write_png(pixels: io.BytesIO, path: Path) -> None:
+    """Write the image with a palette, which makes the file a third of the size."""
+    from PIL import Image
+
+    image = Image.open(pixels).convert("RGB")
+    image = image.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    with replacing(path) as temporary:
+        image.save(temporary, format="png", dpi=(_DPI, _DPI))

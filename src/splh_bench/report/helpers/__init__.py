@@ -1,1 +1,1 @@
-"""The cells, lines and captions that most kinds of output make from results."""
+"""The cells and lines that most kinds of output make from results."""

@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from splh_bench.report.model.notes import distinct
+from splh_bench.report.captions import BETTER, WORSE, as_general, table_notes
 from splh_bench.report.model.results import Metric, Results, final
+from splh_bench.report.model.significance import Decision, judge, pair_runs
 from splh_bench.report.model.table import Cell, Table, number
+
+_MARKS = {Decision.FOR: BETTER, Decision.AGAINST: WORSE}
 
 
 def method_cell(runs: Results, text: str = "", footnote: str = "") -> Cell:
     """Return a cell with the method's label, or with `text`, and the method's note."""
-    return Cell(text or runs.method_label, footnote=footnote, method_note=runs.spec.method.note)
+    (note,) = as_general(runs, [runs.spec.method.note])
+    return Cell(text or runs.method_label, footnote=footnote, method_note=note)
+
+
+def cited_method_cell(runs: Results) -> Cell:
+    return replace(method_cell(runs), cite=runs.spec.method.cite)
 
 
 def mean_cell(
@@ -25,7 +33,7 @@ def mean_cell(
         return number(None)
     estimate, problem = runs.estimate(metric), runs.problem
     cell = number(estimate.mean if estimate else None, style)
-    cell.has_spread, cell.is_apart = spread, runs.spec.traits.stores_labels
+    cell.has_spread, cell.is_from_labels = spread, runs.spec.traits.stores_labels
     if estimate and spread and estimate.std is not None:
         cell.text, cell.std = f"{cell.text} ± {estimate.std:{style}}", estimate.std
     reasons = []
@@ -43,14 +51,6 @@ def mean_cell(
         reasons.append(f"Collapsed: {runs.describe_collapse()}.")
     cell.footnote = " ".join([*reasons, *runs.cautions])
     return cell
-
-
-def notes_below(runs: Results, rows: list[list[Cell]]) -> list[str]:
-    """Return the runs' notes for a table, less the methods' notes that its cells already carry."""
-    notes = runs.notes()
-    in_cells = {cell.method_note for row in rows for cell in row}
-    elsewhere = [note for note in notes.methods if note not in in_cells]
-    return replace(notes, methods=elsewhere).sentences()
 
 
 def dataset_table(
@@ -73,9 +73,7 @@ def dataset_table(
         title=f"{runs.title}: {subject} on {dataset.title}",
         columns=columns,
         rows=rows,
-        notes=distinct(
-            [*(protocol_of or runs).protocol_notes(), *explanation, *notes_below(runs, rows)]
-        ),
+        notes=table_notes(runs, rows, explanation, protocol_of or runs),
         stem=runs.stem(dataset.name, stem),
         csv_only={"dataset": dataset.label},
     )
@@ -98,3 +96,20 @@ def best_three(runs: Results, score: str) -> str:
     best = sorted(means, key=means.__getitem__, reverse=runs.higher_is_better(score))[:3]
     listed = ", ".join(f"{label} {means[label]:.3f}" for label in best)
     return f"Mean {runs.label(score)} on {runs.spec.dataset.title}: {listed}."
+
+
+def tested_cells(column: Results, score: str) -> dict[str, Cell]:
+    """Return each method's cell, marked if it differs from the focus method's.
+
+    A column is one family of tests, so that it has the same marks in whatever table it stands.
+    """
+    methods, family = column.by_method(), {}
+    cells = {name: mean_cell(runs, final(score), spread=True) for name, runs in methods.items()}
+    focus = methods.pop(str(column.focus), None)
+    for name, runs in methods.items():
+        if focus and runs.spec.traits.stores_labels == focus.spec.traits.stores_labels:
+            pairs = pair_runs(focus, runs, final(score))
+            family[name] = pairs.difference(below=not column.higher_is_better(score))
+    for name, finding in zip(family, judge(list(family.values())), strict=True):
+        cells[name].mark, cells[name].is_tested = _MARKS.get(finding.decision, ""), True
+    return cells

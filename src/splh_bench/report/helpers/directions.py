@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from splh_bench.records.outcomes import Outcome
+from splh_bench.records.record import Outcome
 from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.notes import distinct
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.text import distinct
 from splh_bench.views import VIEWS, directions
 
 ARROWS = dict(zip(directions(len(VIEWS)), ("I→T", "T→I"), strict=True))
@@ -52,7 +52,12 @@ def _joined(first: Any, second: Any) -> list[Table | Figure]:
         return [first]
     pairs = list(zip(ARROWS.values(), (first, second), strict=True))
     shared = [note for note in first.notes if note in second.notes]
-    own = [f"{arrow}: {note}" for arrow, one in pairs for note in one.notes if note not in shared]
+    own = [
+        type(note)(f"{arrow}: {note}")
+        for arrow, one in pairs
+        for note in one.notes
+        if note not in shared
+    ]
     notes = distinct([ABOUT_ARROWS, *shared, *own])
     if isinstance(first, Figure) and first.panels:
         panels = [

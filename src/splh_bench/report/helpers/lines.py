@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.notes import OUTDATED, Aside, distinct, with_and
-from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.captions import BANDS, figure_footer, figure_notes
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import Estimate, Results
-from splh_bench.report.model.style import method_styles
+from splh_bench.report.style import method_styles
+from splh_bench.report.text import with_and
 
 Points = Callable[[Results], dict[Any, Estimate | None]]
 """Returns the estimate at each x, from the runs of one line."""
-
-BANDS = "Points are means over seeds. Bands or bars span the lowest to the highest seed."
 
 _USUAL_BITS = 32
 
@@ -40,50 +38,8 @@ def labelled_figure(
 
     `explanation` tells how to read the figure, and opens its notes.
     """
-    problems = [outcome.problem for outcome in runs.outcomes if outcome.problem]
-    reasons = distinct(f"{p.reason}." for p in problems if p.status != "not run")
-    # In a results section, the captions of the tables have the warnings.
-    cautions = map(Aside, runs.cautions) if runs.is_standalone else runs.cautions
-    notes = [*explanation, *runs.caveats(), *cautions, *reasons, *collapse_notes(runs)]
-    return Figure(
-        f"{runs.title}: {subject}", runs.stem(stem), panels, heading, _footer(runs), notes
-    )
-
-
-def collapsed_methods(runs: Results) -> list[str]:
-    """Return the labels of the methods that have a collapsed run."""
-    return [group.method_label for group in runs.by_method().values() if group.collapsed]
-
-
-def collapse_notes(runs: Results) -> list[str]:
-    """Return a sentence for each method that has a collapsed run."""
-    return [
-        f"{group.method_label} is left out where it collapsed: {group.describe_collapse()}."
-        for group in runs.by_method().values()
-        if group.collapsed
-    ]
-
-
-def _footer(runs: Results) -> str:
-    notes = runs.notes()
-    sentences = list(notes.missing)
-    incomplete = distinct(
-        f"{outcome.request.spec.method.label} ({outcome.problem.status})"
-        for outcome in runs.outcomes
-        if outcome.problem and outcome.problem.status != "impossible"
-    )
-    if incomplete:
-        sentences.append(f"Incomplete: {', '.join(incomplete)}.")
-    if collapsed := collapsed_methods(runs):
-        sentences.append(f"Left out where collapsed: {', '.join(collapsed)}.")
-    if runs.is_outdated:
-        sentences.append(OUTDATED)
-    has_warnings = runs.cautions or any(spec.dataset.cautions for spec in runs.specs)
-    if not runs.is_standalone:  # whose figures never go without their captions
-        if has_warnings:
-            sentences.append("The notes hold warnings.")
-        sentences += notes.changes[:1]
-    return " ".join(sentences)
+    footer, notes = figure_footer(runs), figure_notes(runs, explanation)
+    return Figure(f"{runs.title}: {subject}", runs.stem(stem), panels, heading, footer, notes)
 
 
 def stem_of_each_score(results: Results) -> dict[str, str]:
@@ -93,11 +49,6 @@ def stem_of_each_score(results: Results) -> dict[str, str]:
     """
     first, *others = results.scores("map")
     return {first: "", **{name: name for name in others}}
-
-
-def joined(*stems: str) -> str:
-    """Return the parts of a file name as one, without the empty parts."""
-    return "_".join(stem for stem in stems if stem)
 
 
 def at_one_length(runs: Results) -> Results:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from splh_bench.report.model.panel import are_numbers
+from splh_bench.report.model.figure import are_numbers
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.significance import LEVEL, Comparison
 

@@ -1,1 +1,1 @@
-"""What results, tables and figures hold, and how a figure is drawn. Nothing here writes files."""
+"""What results, tables and figures hold. Nothing here draws or writes files."""

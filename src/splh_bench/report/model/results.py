@@ -6,27 +6,16 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from splh_bench.errors import InputError
 from splh_bench.files import file_stem
-from splh_bench.records.collapsed_runs import fewest_codes, is_collapsed
-from splh_bench.records.outcomes import Outcome, Problem
-from splh_bench.records.record import Record
-from splh_bench.report.model.notes import (
-    BUSY,
-    OUTDATED,
-    Aside,
-    Notes,
-    change_notes,
-    data_notes,
-    distinct,
-    kind_of_method_notes,
-    method_notes,
-    tuning_notes,
-)
-from splh_bench.report.model.protocol_text import shared_conditions, sizes_and_scoring
-from splh_bench.report.model.reference import Reference
-from splh_bench.report.model.style import Style
+from splh_bench.records.collapsed_runs import is_collapsed
+from splh_bench.records.record import Outcome, Problem, Record
+from splh_bench.report import captions
+from splh_bench.report.runs_csv import settings_of
+from splh_bench.report.style import Style
+from splh_bench.report.text import distinct
 from splh_bench.specs import PluginSpec, RunSpec
 
 Key = TypeVar("Key", bound=Hashable)
@@ -90,14 +79,12 @@ class Estimate:
     def std(self) -> float | None:
         return float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else None
 
-    @property
-    def seed_range(self) -> tuple[float, float]:
-        """The lowest and the highest value of any seed. A seed's folds are averaged first."""
-        by_seed: dict[int, list[float]] = {}
-        for (seed, _), value in self.values.items():
-            by_seed.setdefault(seed, []).append(value)
-        means = [float(np.mean(values)) for values in by_seed.values()]
-        return min(means), max(means)
+    @cached_property
+    def by_seed(self) -> pd.Series:
+        """Each seed's mean over its folds."""
+        return (
+            pd.Series(list(self.values.values())).groupby([seed for seed, _ in self.values]).mean()
+        )
 
 
 @dataclass(frozen=True)
@@ -124,8 +111,8 @@ class Results:
     """The name of the method that the others are tested against."""
     is_standalone: bool = False
     """Whether the outputs are for the user's own paper, and so do not refer to SPLH's."""
-    references: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The BibTeX key and entry of each method that cites one."""
+    references: dict[str, str] = field(default_factory=dict)
+    """The BibTeX entry of each key that a method cites."""
     pictures: Callable[[RunSpec], Any] = lambda _: None
     """For a run on images, returns two functions from a position to pixels: of the queries, and
     of the database."""
@@ -133,6 +120,17 @@ class Results:
     """The command that makes these results again."""
     all_scores: tuple[PluginSpec, ...] = ()
     """The scores that were asked for, also those that only some splits allow."""
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """A row for each run: its settings as `runs.csv` names them, its seed and its variant."""
+        rows = [
+            {key: _as_cell(value) for key, value in settings_of(request.spec).items()}
+            | {"seed": request.spec.seed, "variant": request.variant}
+            for request in (outcome.request for outcome in self.outcomes)
+        ]
+        frame = pd.DataFrame(rows, dtype=object)
+        return frame.where(frame.notna(), "null")
 
     @property
     def spec(self) -> RunSpec:
@@ -160,11 +158,7 @@ class Results:
 
     def describe_collapse(self) -> str:
         """Return a phrase such as "2 of 3 runs ended with only one distinct code"."""
-        most = max(fewest_codes(record) or 0 for record in self.collapsed)
-        codes = "only one distinct code" if most == 1 else f"at most {most:.0f} distinct codes"
-        if len(self.records) == 1:
-            return f"the run ended with {codes}"
-        return f"{len(self.collapsed)} of {len(self.records)} runs ended with {codes}"
+        return captions.describe_collapse(self)
 
     @property
     def was_busy(self) -> bool:
@@ -184,8 +178,14 @@ class Results:
     def method_label(self) -> str:
         return self.spec.method.label
 
-    def reference(self, method: str) -> Reference:
-        return Reference(*self.references.get(method, ()))
+    @property
+    def year(self) -> str:
+        """That of the first method's publication, or "" if it cites none."""
+        import bibtexparser  # slow to import, and only the leaderboard needs it
+
+        entries = bibtexparser.parse_string(self.references.get(self.spec.method.cite, "")).entries
+        years = [part.value for one in entries for part in one.fields if part.key.lower() == "year"]
+        return str(years[0]) if years else ""
 
     def scores(self, *usual: str) -> list[str]:
         """Return the scores that the user chose with `score=`, or else the usual ones."""
@@ -221,35 +221,50 @@ class Results:
 
     def by(self, key: Callable[[RunSpec], Key]) -> dict[Key, "Results"]:
         """Group the runs by a key of their specs, in order of first appearance."""
-        return self._grouped(lambda outcome: key(outcome.request.spec))
+        keys = pd.Series(list(map(key, self.specs)), dtype=object)
+        numbers = pd.factorize(keys, use_na_sentinel=False)[0]
+        return {key(group.spec): group for group in self._groups(numbers)}
+
+    def group_by(self, *columns: str) -> list["Results"]:
+        """Group the runs by these columns of `frame`, in order of first appearance."""
+        if not (columns and self.outcomes):
+            return [self] if self.outcomes else []
+        return self._groups(self.frame.groupby(list(columns), sort=False).ngroup().to_numpy())
 
     def by_dataset(self) -> list["Results"]:
-        return list(self.by(lambda spec: spec.dataset).values())
+        return self.group_by("dataset", "dataset_digest")
 
     def by_method(self) -> dict[str, "Results"]:
-        return self.by(lambda spec: spec.method.name)
+        return {runs.spec.method.name: runs for runs in self.group_by("method")}
 
     def by_bits(self) -> dict[int, "Results"]:
-        return dict(sorted(self.by(lambda spec: spec.bits).items()))
+        return dict(sorted((runs.spec.bits, runs) for runs in self.group_by("bits")))
 
     def by_method_and_bits(self) -> dict[tuple[str, int], "Results"]:
-        return self.by(lambda spec: (spec.method.name, spec.bits))
+        return {(r.spec.method.name, r.spec.bits): r for r in self.group_by("method", "bits")}
 
     def by_variant(self) -> dict[str, "Results"]:
-        return self._grouped(lambda outcome: outcome.request.variant)
+        return {runs.outcomes[0].request.variant: runs for runs in self.group_by("variant")}
 
-    def _grouped(self, key: Callable[[Outcome], Any]) -> dict[Any, "Results"]:
-        groups: dict[Any, list[Outcome]] = {}
-        for outcome in self.outcomes:
-            groups.setdefault(key(outcome), []).append(outcome)
-        return {value: replace(self, outcomes=group) for value, group in groups.items()}
+    def _groups(self, numbers: np.ndarray) -> list["Results"]:
+        """Return a group for each number that the runs have. Each gets its rows of `frame`."""
+        groups = []
+        for number in np.unique(numbers):
+            rows = np.flatnonzero(numbers == number)
+            groups.append(group := replace(self, outcomes=[self.outcomes[row] for row in rows]))
+            vars(group)["frame"] = self.frame.take(rows)
+        return groups
+
+    @cached_property
+    def _has_one_setting(self) -> bool:
+        return len({_without_seed_and_fold(spec).identity() for spec in self.specs}) <= 1
 
     def estimate(self, metric: Metric) -> Estimate | None:
         """Return the metric of each seed and fold.
 
         Return None if a run failed or collapsed, since a mean of the others would be too high.
         """
-        if len({_without_seed_and_fold(spec).identity() for spec in self.specs}) > 1:
+        if not self._has_one_setting:
             raise ValueError(f"{self.title}: runs with different settings must not be averaged")
         has_failed = self.problem is not None and self.problem.status == "failed"
         if not self.records or has_failed or self.collapsed:
@@ -262,6 +277,27 @@ class Results:
             return None  # such as forgetting, under a split without tasks
         return None if np.isnan([*values.values()]).any() else Estimate(values)
 
+    def points(self, curve: Callable[[Record], list[Any]]) -> dict[float, Estimate | None]:
+        """Return the estimates along a curve, which gives a record's points as pairs of x and y.
+
+        Curves of one length are averaged point by point, and others at the x that they all have.
+        """
+        rows = [
+            (record.spec.seed, record.spec.protocol.fold, step, x, y)
+            for record in self.records
+            for step, (x, y) in enumerate(curve(record))
+        ]
+        tidy = pd.DataFrame(rows, columns=["seed", "fold", "step", "x", "y"])
+        are_alike = tidy.groupby(["seed", "fold"]).size().nunique() == 1
+        place = tidy.assign(place=tidy.step if are_alike else tidy.x)
+        ys = place.pivot_table("y", "place", ["seed", "fold"], aggfunc="first").dropna()
+        xs, is_usable = place.groupby("place").x.mean(), self.estimate(lambda _: 0)
+        points: dict[float, Estimate | None] = {}
+        for at, values in ys.to_dict("index").items():
+            x = round(float(xs[at]), None if tidy.x.dtype.kind == "i" else 6)
+            points.setdefault(x, Estimate(values) if is_usable else None)
+        return points
+
     @property
     def cautions(self) -> list[str]:
         """The warnings that were recorded with these runs."""
@@ -271,24 +307,9 @@ class Results:
         """Return a file name. It holds the user's changes, so the usual outputs are kept."""
         return file_stem(self.name, *parts, *self.changes)
 
-    def notes(self) -> Notes:
+    def notes(self) -> captions.Notes:
         """Return what a reader of any output of these runs has to know, by topic."""
-        about_records: list[str] = []
-        if self.was_busy:
-            about_records += BUSY
-        if self.is_outdated:
-            about_records.append(OUTDATED)
-        specs = self.specs
-        return Notes(
-            missing=[f"Not available: {', '.join(self.missing)}."] if self.missing else [],
-            changes=change_notes(self.changes),
-            conditions=shared_conditions(specs),
-            data=data_notes(specs, self.is_standalone),
-            kinds_of_method=kind_of_method_notes(specs),
-            methods=method_notes(specs, self.is_standalone),
-            tuning=tuning_notes(specs),
-            records=about_records,
-        )
+        return captions.notes_of(self)
 
     def caveats(self) -> list[str]:
         """Return the sentences of `notes`, on every topic."""
@@ -296,29 +317,19 @@ class Results:
 
     def describe_seeds(self) -> str:
         """Return a phrase such as "means over seeds 0, 1, 2"."""
-        seeds = ", ".join(map(str, self.seeds))
-        return f"means over seeds {seeds}" if len(self.seeds) > 1 else f"seed {seeds} alone"
+        return captions.describe_seeds(self)
 
     def describe_sizes(self) -> str:
         """Return sentences on the queries, the stream and the mAP of runs that share them."""
-        lengths = {record.checkpoints[-1]["n_seen"] for record in self.records}
-        text = sizes_and_scoring(self.spec, lengths)
-        if self.spec.split.create().n_folds > 1:
-            folds = sorted({spec.protocol.fold for spec in self.specs})
-            text += f" The folds are {', '.join(map(str, folds))}."
-        return text
+        return captions.describe_sizes(self)
 
     def protocol_notes(self) -> list[str]:
         """Return the seeds and the sizes, and any conditions that only some of the splits have."""
-        notes, of_all = [f"{self.describe_seeds().capitalize()}."], shared_conditions(self.specs)
-        groups = self.by(lambda spec: (spec.dataset, spec.split.name, repr(spec.split.parameters)))
-        for runs in groups.values():
-            notes += [text for text in shared_conditions(runs.specs) if text not in of_all]
-            sizes = runs.describe_sizes()
-            if len(self.by_dataset()) > 1:
-                sizes = f"{runs.spec.dataset.label}: {sizes}"
-            notes.append(Aside(sizes) if self.is_standalone else sizes)  # its protocol has them
-        return distinct(notes)
+        return captions.protocol_notes(self)
+
+
+def _as_cell(value: Any) -> Any:
+    return value if value is None or isinstance(value, int | float) else str(value)
 
 
 def _without_seed_and_fold(spec: RunSpec) -> RunSpec:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from splh_bench.report.model.results import Estimate, Metric, Results
@@ -98,13 +99,9 @@ def pair_estimates(first: Estimate | None, second: Estimate | None) -> Pairs:
     """Pair two estimates by seed. A seed's folds share their data, so they are averaged."""
     if first is None or second is None:
         return Pairs(np.empty(0), np.empty(0))
-    shared = [key for key in first.values if key in second.values]
-    seeds = np.unique([seed for seed, _ in shared], return_inverse=True)[1].astype(int)
-
-    def by_seed(estimate: Estimate) -> np.ndarray:
-        return np.bincount(seeds, [estimate.values[key] for key in shared]) / np.bincount(seeds)
-
-    return Pairs(by_seed(first), by_seed(second))
+    both = pd.concat(map(pd.Series, (first.values, second.values)), axis=1).dropna()
+    by_seed = both.groupby(level=0).mean()
+    return Pairs(by_seed[0].to_numpy(), by_seed[1].to_numpy())
 
 
 @dataclass(frozen=True)

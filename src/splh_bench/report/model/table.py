@@ -1,16 +1,16 @@
 """A table, apart from how it is written."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
 from typing import Any
 
-from splh_bench.report.model.data_rows import DataRows, rounded
-from splh_bench.report.model.notes import distinct
+import pandas as pd
 
-BETTER, WORSE = "•", "◦"
+from splh_bench.report.captions import BETTER, WORSE
+from splh_bench.report.text import as_frame, distinct, rounded
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Cell:
     is_tested: bool = False
     cite: str = ""
     """A BibTeX key."""
-    is_apart: bool = False
+    is_from_labels: bool = False
     """Whether it comes from codes that were learned from labels, which are ranked on their own."""
     has_spread: bool = False
     """Whether the CSV has a column for `std`, which a single seed leaves empty."""
@@ -73,37 +73,41 @@ class Table:
     block_starts: list[int] = field(default_factory=list)
     """The rows above which a rule is drawn."""
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> pd.DataFrame:
         """Return the numbers of its CSV, as a pandas DataFrame."""
-        return self.data_rows().to_frame()
+        return as_frame(self.data_rows())
 
-    def data_rows(self) -> DataRows:
+    def data_rows(self) -> list[dict[str, Any]]:
         """Return numbers as numbers. Where one is missing, the last column says why."""
-        indices = range(len(self.columns))
-        with_std = {i for i in indices if any(row[i].has_spread for row in self.rows)}
-        tested = [i for i in indices if any(row[i].is_tested for row in self.rows)]
-        keys = [_column_key(*column) for column in self.columns]
-        header = list(self.csv_only)
-        for i, key in enumerate(keys):
-            header += [key, f"{key}_std"] if i in with_std else [key]
-        header += [f"{keys[i]}_focus_is" for i in tested]
+        keys = _column_keys(self.columns)
+        with_std, tested = (
+            {
+                key
+                for row in self.rows
+                for key, cell in zip(keys, row, strict=True)
+                if getattr(cell, name)
+            }
+            for name in ("has_spread", "is_tested")
+        )
         rows = []
         for row in self.rows:
-            values: list[Any] = list(self.csv_only.values())
-            for i, cell in zip(indices, row, strict=True):
-                values.append(rounded(cell.value) if cell.is_number else cell.text)
-                if i in with_std:
-                    values.append(rounded(cell.std))
-            values += [{BETTER: "better", WORSE: "worse"}.get(row[i].mark) for i in tested]
-            values.append(" ".join(distinct(text for cell in row for text in cell.footnotes)))
-            rows.append(values)
-        return DataRows([*header, "note"], rows)
+            values: dict[str, Any] = dict(self.csv_only)
+            marks = {}
+            for key, cell in zip(keys, row, strict=True):
+                values[key] = rounded(cell.value) if cell.is_number else cell.text
+                if key in with_std:
+                    values[f"{key}_std"] = rounded(cell.std)
+                if key in tested:
+                    marks[f"{key}_focus_is"] = {BETTER: "better", WORSE: "worse"}.get(cell.mark)
+            note = " ".join(distinct(text for cell in row for text in cell.footnotes))
+            rows.append(values | marks | {"note": note})
+        return rows
 
     def rank_columns(self, lowest_in: Container[int] = ()) -> "Table":
         """Mark each column's two highest values as printed; in the given columns, the lowest."""
         for index, column in enumerate(zip(*self.rows, strict=True)):
-            usual = [cell for cell in column if not cell.is_apart]
-            apart = [cell for cell in column if cell.is_apart and cell.value is not None]
+            usual = [cell for cell in column if not cell.is_from_labels]
+            apart = [cell for cell in column if cell.is_from_labels and cell.value is not None]
             for cells in (usual, apart):
                 _rank(cells, lowest_is_best=index in lowest_in)
         return self
@@ -117,9 +121,11 @@ class Table:
         """Return whether each column holds numbers."""
         return [any(row[i].is_number for row in self.rows) for i in range(len(self.columns))]
 
-    def footnote_letters(self) -> dict[str, str]:
+    def footnote_letters(self, chosen: Callable[[list[str]], list[str]] = list) -> dict[str, str]:
         """Return the letter of each footnote: a to z, then aa to zz, and so on."""
-        footnotes = distinct(text for row in self.rows for cell in row for text in cell.footnotes)
+        footnotes = distinct(
+            text for row in self.rows for cell in row for text in chosen(cell.footnotes)
+        )
         return {text: ascii_lowercase[i % 26] * (i // 26 + 1) for i, text in enumerate(footnotes)}
 
     def notes_with_key(self) -> list[str]:
@@ -138,7 +144,11 @@ def _rank(cells: list[Cell], lowest_is_best: bool) -> None:
         cell.rank = best_two.index(value) + 1 if value in best_two else 0
 
 
-def _column_key(group: str, name: str) -> str:
-    """Return a column's name in the CSV, such as map_at_1000_32 for ("mAP@1,000", "32")."""
-    text = re.sub(r"@(?=\d)", " at ", f"{group} {name}".replace(",", ""))
-    return re.sub(r"\W+", "_", text.lower()).strip("_")
+def _column_keys(columns: list[tuple[str, str]]) -> list[str]:
+    """Return the names in the CSV, such as map_at_1000_32 for ("mAP@1,000", "32")."""
+    keys: list[str] = []
+    for group, name in columns:
+        text = re.sub(r"@(?=\d)", " at ", f"{group} {name}".replace(",", ""))
+        key = re.sub(r"\W+", "_", text.lower()).strip("_")
+        keys.append(f"{key}_{len(keys)}" if key in keys else key)
+    return keys

@@ -6,11 +6,10 @@ from typing import Any
 
 from splh_bench.files import file_stem
 from splh_bench.records.record import PRECISION_KS
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import Estimate
-from splh_bench.report.model.style import nth_style
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.style import nth_style
 from splh_bench.specs import PluginSpec
 
 

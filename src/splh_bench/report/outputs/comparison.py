@@ -1,25 +1,25 @@
 """One method, the focus, against the others: the tables and curves of a results section."""
 
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
+import pandas as pd
 
+from splh_bench.report.captions import about_the_test
 from splh_bench.report.helpers.cells import (
     best_three,
+    cited_method_cell,
     dataset_table,
     method_cell,
+    tested_cells,
     ungrouped,
 )
 from splh_bench.report.helpers.lines import (
     at_one_length,
     dataset_titles,
-    joined,
     stem_of_each_score,
 )
-from splh_bench.report.helpers.tested_cells import about_the_test, tested_cells
 from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.notes import data_warnings, distinct
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.outputs.cost_figures import cost_over_stream
@@ -30,6 +30,8 @@ from splh_bench.report.outputs.curve_figures import (
     score_label,
 )
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.report.text import distinct
+from splh_bench.views import qualified
 
 _Columns = dict[tuple[str, str], dict[str, Cell]]
 """Each column's cells by method, under its group and name."""
@@ -49,8 +51,6 @@ def main_tables(results: Results) -> list[Table]:
         at_once = max(_MOST_COLUMNS // len(runs.by_bits()), 1)
         for start in range(0, len(scores), at_once):
             tables.append(_on_one_dataset(runs, scores[start : start + at_once], variant))
-    if results.is_standalone:
-        tables[0].notes += data_warnings(results.specs)
     return tables
 
 
@@ -74,7 +74,7 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
     ranks = _mean_ranks([row[2:] for row in table.rows], results.higher_is_better(score))
     table.columns.append(("", "Mean rank"))
     for row, rank in zip(table.rows, ranks, strict=True):
-        row.append(replace(number(rank, ".1f"), is_apart=row[2].is_apart))
+        row.append(replace(number(rank, ".1f"), is_from_labels=row[2].is_from_labels))
     table.notes.append(_ABOUT_RANKS)
     table.title = table.title.removesuffix(results.spec.dataset.title) + dataset_titles(results)
     table.stem = results.stem(results.suffix, variant, _stem_of([score], results))
@@ -86,10 +86,8 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
 
 def _columns(runs: Results, score: str, group: str) -> _Columns:
     """Return a column for each length on one dataset, as its cells by method."""
-    cells = tested_cells(runs, runs.by_bits(), score)
     return {
-        (group, f"{bits} bits"): {name: cells[bits, name] for name in runs.by_method()}
-        for bits in runs.by_bits()
+        (group, f"{bits} bits"): tested_cells(one, score) for bits, one in runs.by_bits().items()
     }
 
 
@@ -99,7 +97,7 @@ def _main_table(runs: Results, scores: list[str], columns: _Columns, variant: st
         trials = [spec.method.trials for spec in methods[name].specs]
         rows.append(
             [
-                replace(method_cell(methods[name]), cite=runs.reference(name).key),
+                cited_method_cell(methods[name]),
                 Cell(", ".join(distinct(f"{n} trials" if n else "no" for n in trials))),
                 *(cells.get(name, number(None)) for cells in columns.values()),
             ]
@@ -111,8 +109,8 @@ def _main_table(runs: Results, scores: list[str], columns: _Columns, variant: st
         subject,
         [*ungrouped("Method", "Tuned"), *columns],
         rows,
-        joined(variant, _stem_of(scores, runs)),
-        explanation=[about_the_test(runs)],
+        qualified(variant, _stem_of(scores, runs)),
+        explanation=about_the_test(runs),
     )
     table.has_notes_in_caption = True
     lower = [runs.label(score) for score in scores if not runs.higher_is_better(score)]
@@ -125,19 +123,13 @@ def _stem_of(scores: list[str], runs: Results) -> str:
 
 def _mean_ranks(rows: list[list[Cell]], higher_is_better: bool) -> list[float | None]:
     """Return each row's mean rank, or None if a column lacks it. Ties share their ranks."""
-    from scipy.stats import rankdata  # slow to import
-
-    ranks: list[list[float]] = [[] for _ in rows]
-    for column in zip(*rows, strict=True):
-        for is_apart in (False, True):
-            ranked = {
-                i: np.inf if cell.value is None else cell.value * (-1 if higher_is_better else 1)
-                for i, cell in enumerate(column)
-                if cell.is_apart == is_apart and (cell.value is not None or cell.tone == "bad")
-            }
-            for i, rank in zip(ranked, rankdata(list(ranked.values())), strict=True):
-                ranks[i].append(float(rank))
-    return [fmean(some) if len(some) == len(rows[0]) else None for some in ranks]
+    cells = pd.DataFrame(rows)
+    losses = cells.map(lambda cell: cell.value).astype(float) * (-1 if higher_is_better else 1)
+    losses = losses.mask(cells.map(lambda cell: cell.tone == "bad"), np.inf)
+    ranks = (
+        losses.groupby([row[0].is_from_labels for row in rows]).rank().mean(axis=1, skipna=False)
+    )
+    return [None if np.isnan(rank) else rank for rank in ranks]
 
 
 def curves(results: Results) -> list[Figure]:
@@ -147,7 +139,7 @@ def curves(results: Results) -> list[Figure]:
     figures = learning_curves(replace(results, chosen_scores=running)) if running else []
     if len(results.by_bits()) > 1:
         figures += [
-            against_length(results, final(score), score_label(score), joined(stem, "length"))
+            against_length(results, final(score), score_label(score), qualified(stem, "length"))
             for score, stem in stem_of_each_score(replace(results, chosen_scores=scores)).items()
         ]
     figures += precision_recall(replace(results, curves=results.curves or ["pr_rank"]))
@@ -167,11 +159,11 @@ def before_and_after(results: Results) -> list[Table]:
 
 def _before_and_after(runs: Results) -> Table:
     score, bits, variants = runs.scores("map")[0], runs.spec.bits, runs.by_variant()
-    cells = tested_cells(runs, variants, score)
+    columns_of_cells = [tested_cells(of_variant, score) for of_variant in variants.values()]
     rows = [
         [
             method_cell(of_method),
-            *(cells[variant, name] for variant in variants),
+            *(cells[name] for cells in columns_of_cells),
             Cell(_changed_parameters(of_method)),
         ]
         for name, of_method in runs.by_method().items()
@@ -184,7 +176,7 @@ def _before_and_after(runs: Results) -> Table:
         columns,
         rows,
         str(bits),
-        explanation=[about_the_test(runs)],
+        explanation=about_the_test(runs),
     )
     return table.rank_columns([] if runs.higher_is_better(score) else range(len(columns)))
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 from splh_bench.records.record import Record
+from splh_bench.report.captions import BANDS
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell, ungrouped
-from splh_bench.report.helpers.lines import BANDS, at_one_length, labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Panel
+from splh_bench.report.helpers.lines import at_one_length, labelled_figure, method_lines
+from splh_bench.report.model.figure import Figure, Panel
 from splh_bench.report.model.results import (
     Estimate,
     Metric,

@@ -3,22 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from statistics import fmean
 
-from splh_bench.records.record import PRECISION_KS, Record
+from splh_bench.records.record import PRECISION_KS
+from splh_bench.report.captions import BANDS
 from splh_bench.report.helpers.lines import (
-    BANDS,
     Points,
     at_one_length,
     dataset_titles,
-    joined,
     labelled_figure,
     method_lines,
     stem_of_each_score,
 )
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Panel
+from splh_bench.report.model.figure import Figure, Panel
 from splh_bench.report.model.results import Estimate, Metric, Results
+from splh_bench.views import qualified
 
 
 def learning_curves(results: Results) -> list[Figure]:
@@ -59,7 +57,7 @@ def precision_recall(results: Results) -> list[Figure]:
         for variant, runs in of_dataset.by_variant().items():
             points = partial(_over_recall, curve)
             panels = _panels(runs, "Recall", lambda _: "Precision", points)
-            stem = joined(curve, variant)
+            stem = qualified(curve, variant)
             figures.append(figure_of(runs, runs.label(curve), panels, stem, variant))
     return figures
 
@@ -86,7 +84,7 @@ def against_length(
         for runs in results.by_dataset()
     ]
     subject = f"{y_label(results)} against code length"
-    return labelled_figure(results, subject, joined(results.suffix, stem), panels)
+    return labelled_figure(results, subject, qualified(results.suffix, stem), panels)
 
 
 def score_label(score: str, prefix: str = "") -> Callable[[Results], str]:
@@ -94,50 +92,23 @@ def score_label(score: str, prefix: str = "") -> Callable[[Results], str]:
     return lambda runs: prefix + runs.label(score)
 
 
-def over_stream(score: str, runs: Results) -> dict[int, Estimate | None]:
+def over_stream(score: str, runs: Results) -> dict[float, Estimate | None]:
     """Return a score by the number of samples seen, at the checkpoints that all runs have.
 
     Where seeds end their tasks or their streams at other places, a point lies at their mean.
     """
-    curves = {
-        id(record): [at for at in record.checkpoints if score in at] for record in runs.records
-    }
-    if len({len(curve) for curve in curves.values()}) > 1:
-        shared = set.intersection(*({at["n_seen"] for at in curve} for curve in curves.values()))
-        curves = {key: [at for at in curves[key] if at["n_seen"] in shared] for key in curves}
-
-    def score_at(step: int, record: Record) -> float:
-        return curves[id(record)][step][score]
-
-    return {
-        round(fmean(at["n_seen"] for at in checkpoints)): runs.estimate(partial(score_at, step))
-        for step, checkpoints in enumerate(zip(*curves.values(), strict=True))
-    }
+    return runs.points(lambda one: [(c["n_seen"], c[score]) for c in one.checkpoints if score in c])
 
 
-def _over_k(runs: Results) -> dict[int, Estimate | None]:
-    def precision(index: int, record: Record) -> float:
-        return record.checkpoints[-1]["precision_at_k"][index]
-
-    n_values = len(runs.records[0].checkpoints[-1]["precision_at_k"]) if runs.records else 0
-    return {k: runs.estimate(partial(precision, i)) for i, k in enumerate(PRECISION_KS[:n_values])}
+def _over_k(runs: Results) -> dict[float, Estimate | None]:
+    return runs.points(
+        lambda one: list(zip(PRECISION_KS, one.checkpoints[-1]["precision_at_k"], strict=False))
+    )
 
 
 def _over_recall(curve: str, runs: Results) -> dict[float, Estimate | None]:
     """Return precision by recall, both averaged over the runs at each radius or rank."""
-
-    def recall(step: int, record: Record) -> float:
-        return record.checkpoints[-1][curve][step][1]
-
-    def precision(step: int, record: Record) -> float:
-        return record.checkpoints[-1][curve][step][2]
-
-    points: dict[float, Estimate | None] = {}
-    n_steps = len(runs.records[0].checkpoints[-1][curve]) if runs.records else 0
-    for step in range(n_steps):
-        if x := runs.estimate(partial(recall, step)):
-            points.setdefault(round(x.mean, 6), runs.estimate(partial(precision, step)))
-    return points
+    return runs.points(lambda one: [point[1:] for point in one.checkpoints[-1].get(curve, [])])
 
 
 def figure_groups(results: Results) -> list[Results]:
@@ -177,5 +148,5 @@ def figure_of(
     heading = ", ".join(filter(None, [heading, variant]))
     subject = f"{subject} on {dataset_titles(runs)}"
     return labelled_figure(
-        runs, subject, joined(name, stem), panels, heading, explanation=[explanation]
+        runs, subject, qualified(name, stem), panels, heading, explanation=[explanation]
     )

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from splh_bench.report.helpers.lines import collapse_notes
-from splh_bench.report.model.data_rows import DataRows
+from splh_bench.report.captions import figure_notes
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
-from splh_bench.report.model.style import PAGE_INCHES
+from splh_bench.report.style import PAGE_INCHES
 
 _MISS, _LABEL_INCHES = (0.8, 0.2, 0.07), 1.0
 _PIXELS, _FRAME, _GAP = 64, 5, 4
@@ -46,14 +45,14 @@ class Gallery(Figure):
         drawing.suptitle(textwrap.fill(self.heading, 120), fontsize=8)
         return drawing
 
-    def data_rows(self) -> DataRows:
-        rows = [
-            [self.heading, method, query, rank, is_relevant]
+    def data_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"dataset": self.heading, "method": method, "query": query, "rank": rank}
+            | {"relevant": is_relevant}
             for method, of_method in self.found.items()
             for query, pictures in enumerate(of_method, start=1)
             for rank, (_, is_relevant) in enumerate(pictures, start=1)
         ]
-        return DataRows(["dataset", "method", "query", "rank", "relevant"], rows)
 
 
 def _tile(picture: np.ndarray, is_relevant: bool) -> np.ndarray:
@@ -102,7 +101,7 @@ def _gallery(runs: Results) -> Gallery | None:
         stem=runs.stem(spec.dataset.name, str(spec.bits)),
         panels=[],
         heading=heading,
-        notes=[explanation, *runs.caveats(), *collapse_notes(runs)],
+        notes=figure_notes(runs, [explanation]),
         queries=[query_image(i) for i in range(len(nearest))],
         found=found,
     )

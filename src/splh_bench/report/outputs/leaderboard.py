@@ -10,8 +10,7 @@ from splh_bench.report.helpers.cells import (
     ungrouped,
 )
 from splh_bench.report.helpers.lines import labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Panel
+from splh_bench.report.model.figure import Figure, Panel
 from splh_bench.report.model.results import Estimate, Results, final, training_time
 from splh_bench.report.model.table import Cell, Table, number
 
@@ -70,7 +69,7 @@ def _ranking(runs: Results) -> Table:
             [
                 number(rank, "d"),
                 method_cell(group),
-                Cell(runs.reference(name).year),
+                Cell(group.year),
                 Cell("supervised" if group.spec.traits.supervised else "unsupervised"),
                 *scores,
                 *(mean_cell(of_unseen[name, bits], final(score)) for bits in unseen_lengths),

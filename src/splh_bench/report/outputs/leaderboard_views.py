@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from splh_bench.report.captions import stream_heading, stream_words
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell, ungrouped
 from splh_bench.report.helpers.directions import ABOUT_ARROWS, ARROWS, has_two_views
-from splh_bench.report.model.protocol_text import stream_heading, stream_words
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Cell, Table
 from splh_bench.report.outputs.score_tables import USUAL_SCORES
@@ -45,9 +45,9 @@ def _table(runs: Results) -> Table:
         [
             method_cell(group),
             *(mean_cell(group, final(name), spread=True) for name in scores),
-            Cell(runs.reference(method).year),
+            Cell(group.year),
         ]
-        for method, group in runs.by_method().items()
+        for group in runs.by_method().values()
     ]
     sign = -1 if runs.higher_is_better(next(iter(scores))) else 1
     rows.sort(key=lambda row: (row[1].value is None, sign * (row[1].value or 0)))

@@ -48,7 +48,7 @@ def score_table_subject(runs: Results) -> str:
 
 
 def _gain(cells: list[Cell]) -> str:
-    values = [cell.value for cell in cells if not cell.is_apart]
+    values = [cell.value for cell in cells if not cell.is_from_labels]
     ranked = sorted((value for value in values if value and value > 0), reverse=True)
     return f"{ranked[0] / ranked[1] - 1:.1%}" if len(ranked) > 1 else "–"
 

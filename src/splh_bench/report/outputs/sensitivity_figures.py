@@ -6,13 +6,13 @@ from typing import Any
 
 from splh_bench.records.record import Record
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell
-from splh_bench.report.helpers.lines import joined, labelled_figure, stem_of_each_score
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Line, Panel, suit_a_scale
+from splh_bench.report.helpers.lines import labelled_figure, stem_of_each_score
+from splh_bench.report.model.figure import Figure, Line, Panel, suit_a_scale
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.significance import judge, pair_runs
-from splh_bench.report.model.style import nth_style, symbol
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.style import nth_style, symbol
+from splh_bench.views import qualified
 
 _ABOUT_CHANGES = "A change is paired by seed. Its 95% interval is widened by Holm's correction."
 _NO_EFFECT = (
@@ -40,7 +40,7 @@ def sensitivity(results: Results) -> list[Figure]:
             for letter, parameter in zip(cycle(ascii_lowercase), results.by_variant())
         ]
         subject = f"{results.label(score)} of {whose} at {lengths} bits against each parameter"
-        figures.append(labelled_figure(results, subject, joined(results.suffix, stem), panels))
+        figures.append(labelled_figure(results, subject, qualified(results.suffix, stem), panels))
     return figures
 
 

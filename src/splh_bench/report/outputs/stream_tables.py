@@ -1,17 +1,15 @@
 """Methods by stream: what tasks, wrong labels, missing labels or a long tail cost each of them."""
 
-from dataclasses import replace
-
-from splh_bench.report.helpers.cells import dataset_table, method_cell
-from splh_bench.report.helpers.lines import at_one_length
-from splh_bench.report.helpers.tested_cells import about_the_test, tested_cells
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.protocol_text import (
+from splh_bench.report.captions import (
+    about_the_test,
     conditions,
     describe_lengths,
     stream_heading,
     stream_words,
 )
+from splh_bench.report.helpers.cells import cited_method_cell, dataset_table, tested_cells
+from splh_bench.report.helpers.lines import at_one_length
+from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table, number
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
@@ -35,7 +33,7 @@ def stream_tables(results: Results) -> list[Table | Figure]:
 def _table(runs: Results) -> Table:
     methods, streams = runs.by_method(), list(runs.by_variant().values())
     names = sorted(methods, key=lambda name: name == runs.focus)
-    rows = [[replace(method_cell(methods[name]), cite=runs.reference(name).key)] for name in names]
+    rows = [[cited_method_cell(methods[name])] for name in names]
     columns, lowest_in, explanation = [("", "Method")], [], []
     for stream in streams:
         words = [word for word in stream_words(stream.spec) if word not in stream_words(runs.spec)]
@@ -43,16 +41,16 @@ def _table(runs: Results) -> Table:
             if not runs.higher_is_better(score):
                 lowest_in.append(len(columns))
             columns.append((stream_heading(words) if words else _usual_heading(runs), heading))
-            cells = tested_cells(stream, {"": stream}, score)
+            cells = tested_cells(stream, score)
             for name, row in zip(names, rows, strict=True):
-                row.append(cells.get(("", name), number(None)))
+                row.append(cells.get(name, number(None)))
         explanation += conditions(stream.spec)
         if (lengths := _lengths(stream)) and lengths != _lengths(streams[0]):
             explanation.append(f"That stream has {describe_lengths(lengths)} samples.")
         if stream.spec.split.create().has_tasks:
             explanation.append(_ABOUT_FORGETTING)
     if runs.focus:
-        explanation.append(about_the_test(runs, family="column"))
+        explanation += about_the_test(runs)
     bits = runs.spec.bits
     subject = f"mean ± standard deviation at {bits} bits, for each stream,"
     table = dataset_table(

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from splh_bench.records.record import Record
-from splh_bench.report.helpers.lines import joined, labelled_figure
-from splh_bench.report.model.draw_axes import wrap_to_width
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.drawing import wrap_to_width
+from splh_bench.report.helpers.lines import labelled_figure
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import Results
-from splh_bench.report.model.style import COLUMN_INCHES, PAGE_INCHES, nth_style
+from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, nth_style
+from splh_bench.views import qualified
 
 _MOST_COLUMNS, _MOST_TASKS_WITH_NUMBERS = 6, 5
 _EXPLANATION = (
@@ -81,7 +81,7 @@ def task_matrices(results: Results) -> list[Figure]:
 def _figure(runs: Results, panels: list[Panel], variant: str) -> Figure:
     dataset, bits = runs.spec.dataset, runs.spec.bits
     heading = f"{dataset.title}, {bits} bits"
-    stem = joined(dataset.name, "task_matrix", variant, str(bits))
+    stem = qualified(dataset.name, "task_matrix", variant, str(bits))
     subject = f"the matrix of tasks on {heading}"
     figure = labelled_figure(runs, subject, stem, panels, heading, explanation=[_EXPLANATION])
     return TaskMatrices(**vars(figure))

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
-from splh_bench.report.formats.escaping import csv_text
-from splh_bench.report.formats.pdf_and_png import write_figure
-from splh_bench.report.formats.writing import Output
+from splh_bench.report.formats.writing import Output, write_figure
 from splh_bench.report.helpers.directions import in_each_direction
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
@@ -16,6 +14,7 @@ from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.sweeps.keys import swept_keys
 from splh_bench.report.sweeps.plots import heat_map, line_plot, trials_plot
 from splh_bench.report.sweeps.tables import sweep_data, sweep_table
+from splh_bench.report.text import csv_text
 
 
 def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[Output]:
@@ -25,8 +24,7 @@ def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[
     """
     keys = swept_keys(results)
     stem = _stem(results, keys)
-    path, data = folder / f"{stem}.csv", sweep_data(results, keys)
-    write_text(path, csv_text(data.header, data.rows))
+    write_text(path := folder / f"{stem}.csv", csv_text(sweep_data(results, keys)))
     table, *figures = in_each_direction(partial(_outputs, keys, stem, is_search), results)
     return [Output(table, [path]), *(Output(one, write_figure(one, folder)) for one in figures)]
 

@@ -4,31 +4,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from splh_bench.report.model.panel import are_numbers
+from splh_bench.report.model.figure import are_numbers
 from splh_bench.report.model.results import Results
-from splh_bench.report.model.style import symbol
-from splh_bench.report.runs_csv import settings_of
+from splh_bench.report.style import symbol
 
 _SELECTORS = ("dataset", "method", "bits", "seed")
 
 
 def swept_keys(results: Results) -> list[str]:
     """Return the keys that vary. One that only follows the dataset or the method is not swept."""
+    settings = results.frame.drop(columns=["seed", "variant"])
     keys = [key for key in ("dataset", "method") if n_values(results, [key]) > 1]
-    for runs in grouped(results, ["dataset", "method"]):
-        known = dict.fromkeys(key for spec in runs.specs for key in settings_of(spec))
-        keys += [key for key in known if n_values(runs, [key]) > 1]
-    return list(dict.fromkeys(keys))
-
-
-def grouped(runs: Results, keys: list[str]) -> list[Results]:
-    """Return the groups of runs that agree on all of the keys."""
-    return list(runs.by(lambda spec: repr([*map(settings_of(spec).get, keys)])).values())
+    counts = settings.groupby(["dataset", "method"]).nunique().max()
+    return [*keys, *counts.index[counts > 1]]
 
 
 def n_values(runs: Results, keys: list[str]) -> int:
     """Return how many combinations of values the keys take."""
-    return len(grouped(runs, keys))
+    return len(runs.frame[keys].drop_duplicates()) if keys else 1
 
 
 def is_parameter(key: str) -> bool:
@@ -39,7 +32,7 @@ def is_parameter(key: str) -> bool:
 def with_changes(results: Results, chosen: Iterable[str]) -> Results:
     """Return the results with their `changes`: those of the user's keys that hold for all runs."""
     names = (key.removeprefix("dataset.") for key in chosen if key not in _SELECTORS)
-    keys = [name for name in names if name in settings_of(results.spec)]
+    keys = [name for name in names if name in results.frame]
     fixed = [key for key in keys if n_values(results, [key]) == 1]
     return replace(results, changes=[f"{key}={value_of(results, key)}" for key in fixed])
 
@@ -47,10 +40,7 @@ def with_changes(results: Results, chosen: Iterable[str]) -> Results:
 def value_of(runs: Results, key: str) -> Any:
     """Return a key's value as it is shown: a number, a label, or else text."""
     labels = {"dataset": runs.spec.dataset.label, "method": runs.method_label}
-    value = labels.get(key, settings_of(runs.spec).get(key))
-    if value is None:
-        return "null"
-    return value if isinstance(value, int | float) else str(value)
+    return labels.get(key, runs.frame[key].iloc[0])
 
 
 def key_label(key: str) -> str:

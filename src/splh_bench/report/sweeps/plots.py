@@ -3,19 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from splh_bench.report.captions import figure_footer, figure_notes
 from splh_bench.report.helpers.directions import in_each_direction
-from splh_bench.report.helpers.lines import collapse_notes
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.notes import OUTDATED
-from splh_bench.report.model.panel import Line, Panel, are_numbers, suit_a_scale
+from splh_bench.report.model.figure import Figure, Line, Panel, are_numbers, suit_a_scale
 from splh_bench.report.model.results import Estimate, Results, final
-from splh_bench.report.model.style import method_styles, nth_style
 from splh_bench.report.outputs.curve_figures import learning_curves, precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.report.style import method_styles, nth_style
 from splh_bench.report.sweeps.keys import (
     describe,
     describe_fixed,
-    grouped,
     is_parameter,
     key_label,
     n_values,
@@ -32,7 +29,7 @@ def curve_figures(results: Results) -> list[Figure]:
     """
     keys = [key for key in swept_keys(results) if key not in ("dataset", "method", "bits")]
     figures = []
-    for runs in grouped(results, keys):
+    for runs in results.group_by(*keys):
         changes = [*results.changes, *(f"{key}={value_of(runs, key)}" for key in keys)]
         figures += in_each_direction(_curves, replace(runs, changes=changes))
     return figures
@@ -80,13 +77,13 @@ def line_plot(results: Results, keys: list[str], stem: str) -> Figure:
     keys = _independent(results, keys)
     layout, score = _choose_layout(results, keys), results.scores("map")[0]
     by_method, styles = method_styles(results.by_method(), results.styles), {}
-    for index, runs in enumerate(grouped(results, layout.lines)):
+    for index, runs in enumerate(results.group_by(*layout.lines)):
         style = by_method[runs.spec.method.name] if layout.lines == ["method"] else nth_style(index)
         styles[describe(runs, layout.lines)] = style
     panels = []
-    for of_panel in grouped(results, layout.panels):
+    for of_panel in results.group_by(*layout.panels):
         lines = []
-        for runs in grouped(of_panel, layout.lines):
+        for runs in of_panel.group_by(*layout.lines):
             label, points = describe(runs, layout.lines), _points(runs, layout.x, score)
             lines.append(Line(label, styles[label], runs.spec.dataset.label, points))
         panels.append(
@@ -104,7 +101,7 @@ def line_plot(results: Results, keys: list[str], stem: str) -> Figure:
 
 def trials_plot(results: Results, keys: list[str], stem: str) -> Figure:
     """Return a panel for each key of a search, with a point for each trial."""
-    score, trials, panels = results.scores("map")[0], grouped(results, keys), []
+    score, trials, panels = results.scores("map")[0], results.group_by(*keys), []
     for key in keys:
         xs = [value_of(trial, key) for trial in trials]
         lines = [
@@ -132,8 +129,8 @@ def heat_map(results: Results, keys: list[str], stem: str) -> Figure | None:
         return None
     x_key, y_key = sorted(pair, key=lambda key: -n_values(results, [key]))
     others, score, panels = [key for key in keys if key not in pair], results.scores("map")[0], []
-    for runs in grouped(results, others):
-        rows = sorted_if_numbers({value_of(row, y_key): row for row in grouped(runs, [y_key])})
+    for runs in results.group_by(*others):
+        rows = sorted_if_numbers({value_of(row, y_key): row for row in runs.group_by(y_key)})
         lines = [
             Line(str(y), nth_style(0), runs.spec.dataset.label, _points(row, x_key, score))
             for y, row in rows.items()
@@ -153,28 +150,13 @@ def heat_map(results: Results, keys: list[str], stem: str) -> Figure | None:
 
 
 def _points(runs: Results, key: str, score: str) -> dict[Any, Estimate | None]:
-    points = {value_of(group, key): group.estimate(final(score)) for group in grouped(runs, [key])}
+    points = {value_of(group, key): group.estimate(final(score)) for group in runs.group_by(key)}
     return sorted_if_numbers(points)
 
 
 def _figure(results: Results, title: str, stem: str, panels: list[Panel], heading: str) -> Figure:
-    """Return a figure with its notes in the picture, since no report goes with a sweep's plot."""
-    n_seeds, notes = len(results.seeds), []
-    if n_seeds == 1:
-        notes.append("One seed.")
-    elif panels[0].is_heat_map:
-        notes.append(f"Means over {n_seeds} seeds.")
-    else:
-        notes.append(f"Means over {n_seeds} seeds. Bands or bars span the lowest to the highest.")
-    if results.is_outdated:
-        notes.append(OUTDATED)
-    if any(o.problem and o.problem.status != "impossible" for o in results.outcomes):
-        notes.append("Some runs failed or are missing.")
-    about_runs = results.notes()
-    notes += [
-        *about_runs.conditions,
-        *collapse_notes(results),
-        *about_runs.methods,
-        *about_runs.tuning,
-    ]
-    return Figure(title, stem, panels, heading, footer=" ".join(notes), notes=notes)
+    explanation = [f"{results.describe_seeds().capitalize()}."]
+    if results.seeds[1:] and not panels[0].is_heat_map:
+        explanation.append("Bands or bars span the lowest to the highest seed.")
+    notes = figure_notes(results, explanation)
+    return Figure(title, stem, panels, heading, figure_footer(replace(results, changes=[])), notes)

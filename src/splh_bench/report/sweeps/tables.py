@@ -1,16 +1,27 @@
-"""The table of a single run, and the table and CSV of a sweep."""
+"""The table of a single run, and of a sweep its table, its CSV and its best values."""
 
+import shlex
 from typing import Any
 
-from splh_bench.report.helpers.cells import mean_cell, method_cell, notes_below, ungrouped
+import numpy as np
+
+from splh_bench.report.captions import table_notes
+from splh_bench.report.helpers.cells import mean_cell, method_cell, ungrouped
 from splh_bench.report.helpers.directions import ARROWS, has_two_views, in_each_direction
-from splh_bench.report.model.data_rows import DataRows, rounded
-from splh_bench.report.model.notes import distinct
+from splh_bench.report.helpers.trials import Trials, doubts_about, merit
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.outputs.score_tables import USUAL_SCORES
 from splh_bench.report.runs_csv import settings_of
-from splh_bench.report.sweeps.keys import describe_fixed, grouped, value_of
+from splh_bench.report.sweeps.keys import (
+    describe,
+    describe_fixed,
+    is_parameter,
+    sorted_if_numbers,
+    swept_keys,
+    value_of,
+)
+from splh_bench.report.text import distinct, rounded
 
 
 def checkpoint_table(results: Results) -> Table:
@@ -54,13 +65,13 @@ def sweep_table(results: Results, keys: list[str], stem: str) -> Table:
             *(_key_cell(runs, key) for key in keys),
             *(mean_cell(runs, final(name), spread=True) for name in scores),
         ]
-        for runs in grouped(results, keys)
+        for runs in results.group_by(*keys)
     ]
     fixed = describe_fixed(results, keys, with_split=True)
     over = "Mean ± standard deviation over seeds" if results.seeds[1:] else "One seed"
     title = f"{over}: {fixed}"
     columns = ungrouped(*keys, *map(results.label, scores))
-    return Table(title, columns, rows, notes_below(results, rows), stem)
+    return Table(title, columns, rows, table_notes(results, rows), stem)
 
 
 def _key_cell(runs: Results, key: str) -> Cell:
@@ -72,14 +83,11 @@ def _key_cell(runs: Results, key: str) -> Cell:
     return Cell(str(value))
 
 
-def sweep_data(results: Results, keys: list[str]) -> DataRows:
+def sweep_data(results: Results, keys: list[str]) -> list[dict[str, Any]]:
     """Return every setting, mean and standard deviation at each combination of the swept keys."""
-    groups = grouped(results, keys)
-    settings = [settings_of(runs.spec) for runs in groups]
-    summaries = [_summary(runs) for runs in groups]
-    header = distinct(name for row in [*settings, *summaries] for name in row)
-    rows = [setting | summary for setting, summary in zip(settings, summaries, strict=True)]
-    return DataRows(header, [[row.get(name) for name in header] for row in rows])
+    groups = results.group_by(*keys)
+    blank = dict.fromkeys(name for runs in groups for name in settings_of(runs.spec))
+    return [blank | settings_of(runs.spec) | _summary(runs) for runs in groups]
 
 
 def _summary(runs: Results) -> dict[str, Any]:
@@ -101,3 +109,41 @@ def _summary(runs: Results) -> dict[str, Any]:
     method = runs.spec.method
     notes += [*runs.spec.traits.marks.values(), *runs.cautions, method.note, method.tuning_note]
     return summary | {"note": " ".join(distinct(notes))}
+
+
+def best_parameters(results: Results, is_grid: bool = True) -> list[str]:
+    """Return the swept values with the best mean over seeds and lengths, as lines to print.
+
+    Each dataset and method gets its own, as does each value of a swept key that is no parameter.
+    """
+    keys = [key for key in swept_keys(results) if key != "bits"]
+    others = [key for key in keys if not is_parameter(key) and key not in ("dataset", "method")]
+    search_keys = ["dataset", "method", *others]
+    lines = []
+    for runs in results.group_by(*search_keys):
+        parameters = [key for key in keys if is_parameter(key) and key in settings_of(runs.spec)]
+        lines += _best_of(runs, parameters, describe(runs, search_keys), is_grid)
+    return lines
+
+
+def _best_of(runs: Results, parameters: list[str], subject: str, is_grid: bool) -> list[str]:
+    trials: Trials = {
+        tuple(value_of(group, key) for key in parameters): group
+        for group in runs.group_by(*parameters)
+    }
+    best = max(trials, key=lambda values: merit(trials[values]))
+    if not np.isfinite(merit(trials[best])):
+        return (
+            [f"No best for {subject}: every trial failed or collapsed."] if runs.collapsed else []
+        )
+    lines = []
+    if is_grid:
+        space = {
+            key: list(sorted_if_numbers(dict.fromkeys(values[i] for values in trials)))
+            for i, key in enumerate(parameters)
+        }
+        lines += [f"Note: {doubt}" for doubt in doubts_about(best, trials, space)]
+    score = runs.scores("map")[0]
+    mean = np.mean([final(score)(record) for record in trials[best].records])
+    choice = shlex.join(f"{key}={value}" for key, value in zip(parameters, best, strict=True))
+    return [*lines, f"Best for {subject} (validation {runs.label(score)} {mean:.4f}): {choice}"]

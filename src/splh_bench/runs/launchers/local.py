@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import as_completed
@@ -17,8 +18,7 @@ from tqdm import tqdm
 
 from splh_bench.fingerprint import is_ours
 from splh_bench.records.code_version import CodeVersions
-from splh_bench.records.outcomes import Problem
-from splh_bench.runs.interrupts import interrupt_put_off
+from splh_bench.records.record import Problem
 from splh_bench.runs.worker import Job, Worker
 from splh_bench.specs import RunSpec
 
@@ -59,7 +59,7 @@ def _are_tiny(jobs: list[Job]) -> bool:
     """Whether these are a few runs on small data. A user's code, which may crash, never counts."""
     return len(jobs) <= _MOST_TINY_RUNS and all(
         job.spec.dataset.n_items * job.spec.dataset.n_features <= _MOST_TINY_VALUES
-        and all(is_ours(plugin.target) for plugin in job.request.plugins)
+        and all(is_ours(plugin.target) for plugin in job.request.parts.values())
         for job in jobs
     )
 
@@ -132,7 +132,7 @@ class Processes:
     def _start(self, size: int) -> None:
         self.close()
         context: Any = multiprocessing.get_context("spawn")
-        with interrupt_put_off(), _interrupt_masked():
+        with _deaf_to_ctrl_c():
             self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
             self._size = size if self._pool.active else 0  # asking starts the workers
 
@@ -144,12 +144,14 @@ class Processes:
 
 
 @contextmanager
-def _interrupt_masked() -> Iterator[None]:
-    """Block Ctrl-C while workers start, so that none prints a traceback as it loads."""
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Have the processes that start in the block say nothing when Ctrl-C ends their parent."""
     if os.name != "posix":
         yield
         return
-    resource_tracker.ensure_running()  # its start would lift the mask
+    sys.warnoptions.append("ignore")  # the tracker would report the locks that it removes
+    resource_tracker.ensure_running()  # first, since its start would lift the mask
+    sys.warnoptions.pop()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

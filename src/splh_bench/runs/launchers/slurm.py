@@ -15,6 +15,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from splh_bench.command_text import install_command
 from splh_bench.errors import InputError
 from splh_bench.files import safe_name, write_text
 from splh_bench.fingerprint import digest
@@ -25,14 +26,21 @@ from splh_bench.hashing.parameters import (
     Positive,
     checked_fields,
 )
-from splh_bench.records.outcomes import Problem
+from splh_bench.interrupts import ctrl_c_held, ending_with
+from splh_bench.records.record import Problem
 from splh_bench.records.store import record_files
-from splh_bench.runs.interrupts import interrupt_put_off
 from splh_bench.runs.launchers.local import Finished
-from splh_bench.runs.launchers.slurm_endings import ENDINGS, START_OF_RUN, cause_of, guess_at_ending
-from splh_bench.runs.launchers.slurm_queue import NoAnswerError, Queue, queue_for, without_own_job
+from splh_bench.runs.launchers.slurm_queue import (
+    ENDINGS,
+    START_OF_RUN,
+    NoAnswerError,
+    Queue,
+    cause_of,
+    guess_at_ending,
+    queue_for,
+    without_own_job,
+)
 from splh_bench.runs.worker import Job, carry_out
-from splh_bench.shell_commands import install_command
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 30
 _RESULT_WAIT_SECONDS = 90
@@ -87,7 +95,7 @@ class Cluster:
         executor, waiting = self._executor(), dict(enumerate(jobs))
         past = {self._job_id(job) for job in jobs}
         past -= {job_id for job_id, state in self._states().items() if state not in ENDINGS}
-        try:
+        with ending_with(self._cancel):
             while waiting:
                 with FileLock(self._folder / ".lock"):
                     queued = {i: self._job_id(job) for i, job in waiting.items()}
@@ -100,9 +108,6 @@ class Cluster:
                         queued = self._submit(executor, [*waiting.items()][: self._array_size])
                 waiting = {i: job for i, job in waiting.items() if i not in queued}
                 yield from self._wait(queued)
-        except BaseException:
-            self._cancel()
-            raise
 
     def _executor(self) -> Any:
         try:
@@ -133,7 +138,7 @@ class Cluster:
         from submitit.core.utils import FailedJobError
 
         try:
-            with without_own_job(), interrupt_put_off():  # until the jobs' numbers are known
+            with without_own_job(), ctrl_c_held():  # until the jobs' numbers are known
                 array = executor.map_array(_carry_out_on_a_node, [job for _, job in jobs])
                 self._submitted = {task.job_id: task for task in array}
                 for (_, job), task in zip(jobs, array, strict=True):
@@ -204,7 +209,7 @@ class Cluster:
         return Problem("failed", f"its job {job_id} {ending}; {where}"), is_final
 
     def _cancel(self) -> None:
-        """Cancel only what this command submitted."""
+        """Cancel what this command has submitted and is still waiting for."""
         if self._kind != "slurm":
             for task in self._submitted.values():
                 task.cancel(check=False)

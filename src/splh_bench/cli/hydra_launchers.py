@@ -2,7 +2,6 @@
 
 import math
 import pickle
-from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.types import HydraContext
+from hydra.core.utils import configure_log
 from omegaconf import DictConfig
 
+from splh_bench.cli.command import Command
 from splh_bench.config.hydra_internals import value_of
-from splh_bench.records.outcomes import Problem
+from splh_bench.records.record import Problem
 from splh_bench.runs.launchers.local import Finished
 from splh_bench.runs.launchers.slurm_queue import without_own_job
 from splh_bench.runs.worker import Job, carry_out
@@ -38,7 +38,6 @@ class Task:
     cwd: Path
     """Where the command was typed. A launcher may reuse a process that began elsewhere."""
     threads: int
-    score: str
 
     def file_of(self, number: int) -> Path:
         return self.folder / f"job-{number}.pickle"
@@ -49,22 +48,18 @@ class Task:
             outcome = carry_out(job, self.threads)
         if not outcome.record:
             raise RunFailedError(outcome.problem)
-        return outcome.record.checkpoints[-1].get(self.score, math.nan)
+        return outcome.record.checkpoints[-1].get(job.main_score, math.nan)
 
 
 class HydraLauncher:
-    """`words_of` gives a job's overrides, by which Hydra names its folder and calls callbacks."""
+    """Hydra gets each job's overrides, by which it names the job's folder and calls callbacks."""
 
-    def __init__(
-        self,
-        context: HydraContext,
-        cfg: DictConfig,
-        task: Task,
-        words_of: Callable[[Job], list[str]],
-    ) -> None:
+    def __init__(self, command: Command, folder: Path, threads: int) -> None:
+        cfg, context = command.cfg, command.hydra_context
+        configure_log(cfg.hydra.hydra_logging, cfg.hydra.verbose)
         self._name = f"hydra/launcher={cfg.hydra.runtime.choices['hydra/launcher']}"
-        self._launcher = Plugins.instance().instantiate_launcher(context, task, cfg)
-        self._task, self._words_of = task, words_of
+        self._task, self._composer = Task(folder, Path.cwd(), threads), command.composer
+        self._launcher = Plugins.instance().instantiate_launcher(context, self._task, cfg)
         self._n_launched = 0
 
     def __call__(self, jobs: list[Job]) -> Finished:
@@ -73,8 +68,9 @@ class HydraLauncher:
         for file, job in zip(files, jobs, strict=True):
             file.write_bytes(pickle.dumps(job))
         try:
+            words = [self._composer.plain_words(job.spec.choices) for job in jobs]
             with without_own_job():
-                returns = self._launcher.launch(list(map(self._words_of, jobs)), first)
+                returns = self._launcher.launch(words, first)
             problems = list(map(_problem_of, returns))
         except Exception as error:  # each launcher has its own for a job that it lost
             cause = " ".join(str(error).split())[:300]

@@ -1,4 +1,4 @@
-"""Users' text, made to stay text in each format."""
+"""Text for every format. Users' text stays text in each."""
 
 import csv
 import io
@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
+
+import pandas as pd
 
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -65,14 +67,39 @@ def markdown(text: str) -> str:
     )
 
 
-def csv_text(header: list[str], rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(rows: list[dict[str, Any]], header: Iterable[str] = ()) -> str:
     """Return CSV in which no text can be taken for a spreadsheet's formula."""
+    names = list(dict.fromkeys([*header, *(name for row in rows for name in row)]))
+    lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
     file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in [header, *rows])
+    csv.writer(file, lineterminator="\n").writerows(map(csv_cell, line) for line in lines)
     return file.getvalue()
+
+
+def as_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Return the rows with the column types that reading their CSV would give."""
+    return (
+        pd.read_csv(io.StringIO(pd.DataFrame(rows).to_csv(index=False))) if rows else pd.DataFrame()
+    )
+
+
+def rounded(value: float | None) -> float | None:
+    """Return a value with the six decimals that CSV files keep."""
+    return None if value is None else round(value, 6)
 
 
 def csv_cell(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    """Return each text once, in order, without the empty ones."""
+    return list(dict.fromkeys(text for text in texts if text))
+
+
+def with_and(names: list[str]) -> str:
+    """Return a phrase such as "HCOH, OSH and SPLH"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,4 +1,4 @@
-"""From the files given to `splh-bench score` to retrieval tasks."""
+"""From the files given to `splh-bench score` to codes, with what is relevant to each query."""
 
 import json
 from contextlib import AbstractContextManager
@@ -11,6 +11,7 @@ import numpy as np
 from splh_bench.data.advice import RefusalError, Remedy
 from splh_bench.data.checks import about_sizes, about_unlabelled
 from splh_bench.data.description import DATABASE, QUERY, TRAINING
+from splh_bench.data.neighbours import nearest_neighbours
 from splh_bench.data.options import NO_LABELS, DatasetConfig
 from splh_bench.data.readers.array_files import open_variables
 from splh_bench.data.readers.code_forms import read_bits
@@ -25,10 +26,9 @@ from splh_bench.errors import InputError
 from splh_bench.files import printable
 from splh_bench.fingerprint import digest
 from splh_bench.labels import number_classes
-from splh_bench.metrics.evaluation import checked_task
-from splh_bench.metrics.task import Task
-from splh_bench.protocol.neighbours import nearest_neighbours
-from splh_bench.runs.saving import FORMAT_VERSION
+
+SAVED_FORMAT_VERSION = 1
+"""That of the splits and codes that a run saves."""
 
 ORDERS = ("queries-first", "database-first")
 
@@ -69,7 +69,11 @@ class FeatureFileError(RefusalError):
 @dataclass
 class CodeSet:
     name: str
-    task: Task
+    codes: tuple[np.ndarray, np.ndarray]
+    """Those of the queries and of the database, as booleans."""
+    labels: tuple[Any, Any]
+    neighbours: np.ndarray | None
+    is_within: bool
     notes: list[str]
     cautions: list[str]
     saved: dict[str, Any]
@@ -78,11 +82,9 @@ class CodeSet:
     @property
     def ground_truth(self) -> str:
         """Equal for two sets whose queries have the same relevant items, in any order."""
-        task = self.task
-        if task.neighbours is not None:
-            return digest(np.sort(task.neighbours).tolist())
-        sides = task.query_labels, task.database_labels
-        sizes = [y.sum(axis=0) if y.ndim == 2 else np.bincount(y) for y in sides]
+        if self.neighbours is not None:
+            return digest(np.sort(self.neighbours).tolist())
+        sizes = [y.sum(axis=0) if y.ndim == 2 else np.bincount(y + 1) for y in self.labels]
         return digest([sorted(filter(None, some.tolist())) for some in sizes])
 
 
@@ -117,8 +119,12 @@ def _saved_with(path: Path) -> dict[str, Any]:
     with naming(path), open_variables(path) as variables:
         if "splh_bench" not in variables:
             return {}
-        saved = json.loads(variables["splh_bench"].load().item())
-        if saved["format_version"] > FORMAT_VERSION:
+        try:
+            saved = json.loads(variables["splh_bench"].load().item())
+            is_newer = saved["format_version"] > SAVED_FORMAT_VERSION
+        except (ValueError, TypeError, KeyError) as error:
+            raise InputError("its variable splh_bench is damaged") from error
+        if is_newer:
             raise InputError("it was saved by a newer release of splh-bench")
         found = variables.get("neighbours")
         return saved | {"neighbours": found and found.load()}
@@ -157,8 +163,8 @@ def _read(
     if is_within:
         notes.append("Each item is a query, and is left out of its own ranking.")
     both = codes[sides.queries], codes[sides.database]
-    task = checked_task(both, labels, None, None, is_within, neighbours)
-    return CodeSet(saved.get("label") or printable(name), task, notes, cautions, saved)
+    label = saved.get("label") or printable(name)
+    return CodeSet(label, both, labels, neighbours, is_within, notes, cautions, saved)
 
 
 def _own_sides(samples: Samples) -> _Sides | None:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import xxhash
+
+from splh_bench.fingerprint import content_of
 
 _MOST_BYTES = 256 << 20
 
@@ -49,10 +50,3 @@ class SharedWork:
             self._results[key] = result, self.clocks() - start
             self._n_bytes += size
         return result
-
-
-def content_of(value: Any) -> Any:
-    """Return a key that is equal for equal arrays, numbers or functions."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype, xxhash.xxh3_128_digest(np.ascontiguousarray(value).data)
-    return value

@@ -1,26 +1,25 @@
-"""Reading a command that takes Hydra's options and overrides."""
+"""A command that takes Hydra's options and overrides."""
 
 import argparse
-import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 
-from hydra.types import RunMode
+from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
-from splh_bench.cli.reply import Reply
+from splh_bench.command_text import install_command
 from splh_bench.config import hydra_internals, overrides
 from splh_bench.config.composer import Composer
-from splh_bench.config.config_files import CONFIG_ERRORS, ConfigFiles, in_one_line
+from splh_bench.config.config_files import ConfigFiles
 from splh_bench.config.overrides import key_of, parse
 from splh_bench.config.schema import ROOT_KEYS, Choices, Grid, check_keys, is_common
 from splh_bench.data.options import is_a_path
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.shell_commands import install_command
+
+SWEEPER, LAUNCHER = ("hydra/sweeper", "hydra.sweeper"), ("hydra/launcher", "hydra.launcher")
+"""The starts of the keys that choose and set up each."""
 
 _EXTRAS = {
     "joblib": "hydra-joblib-launcher",
@@ -63,6 +62,10 @@ class Command:
         cfg.hydra.overrides.task = [w for w in self.words if not parse(w).is_hydra_override()]
         return cfg
 
+    @cached_property
+    def hydra_context(self) -> HydraContext:
+        return HydraContext(self.composer.files.loader, hydra_internals.Callbacks(self.cfg))
+
     def sweep(self, words: list[str]) -> Grid:
         """Return the values of those words that sweep."""
         values = overrides.sweep_of(words, self.composer.files.loader)
@@ -97,37 +100,18 @@ class Command:
             if any(key == start or key.startswith(f"{start}.") for start in starts):
                 raise InputError(f"{key} has no effect {reason}")
 
+    def refuse_runs(self, verb: str) -> None:
+        """Refuse the keys that only a verb which does runs can follow."""
+        self.refuse_experiments(verb)
+        self.refuse("budget", *SWEEPER, *LAUNCHER)
+
     def refuse_experiments(self, verb: str) -> None:
         if self.experiments:
             raise InputError(f"{verb} takes no experiment")
         self.refuse("focus", "verbose", "streams")
 
 
-def main(
-    arguments: list[str], execute: Callable[[Command], Reply], help_text: str | None = None
-) -> Reply:
-    """Do what `@hydra.main` does, but return the reply of `execute`, and leave errors to raise."""
-    parser = hydra_internals.argument_parser()
-    options = parser.parse_intermixed_args(arguments)
-    _check_options(options)
-    if options.help and help_text:
-        return Reply([help_text.strip()])
-    try:
-        with hydra_internals.own_hydra_state():
-            files = _config_files(options)
-            if options.shell_completion:
-                return import_module("splh_bench.cli.hydra_options").complete(files, options)
-            command = _command(files, options.overrides, options.multirun, arguments)
-            if options.help or options.hydra_help or options.cfg or options.info:
-                return import_module("splh_bench.cli.hydra_options").show(command, parser, options)
-            return execute(command)
-    except CONFIG_ERRORS as error:
-        if os.environ.get("HYDRA_FULL_ERROR") == "1":
-            raise
-        raise InputError(in_one_line(error)) from error
-
-
-def _config_files(options: argparse.Namespace) -> ConfigFiles:
+def config_files(options: argparse.Namespace) -> ConfigFiles:
     folder, first = (
         Path(path).expanduser() if path else None
         for path in (options.config_dir, options.config_path)
@@ -135,7 +119,7 @@ def _config_files(options: argparse.Namespace) -> ConfigFiles:
     return ConfigFiles(folder, first, options.config_name or "config", options.overrides)
 
 
-def _check_options(options: argparse.Namespace) -> None:
+def check_options(options: argparse.Namespace) -> None:
     modes = ("run", "multirun", "cfg", "info", "shell_completion")
     given = [name for name in modes if getattr(options, name)]
     if len(given) > 1:
@@ -146,8 +130,9 @@ def _check_options(options: argparse.Namespace) -> None:
         raise InputError("To rerun, repeat the command: it is in results_dir/commands")
 
 
-def _command(files: ConfigFiles, typed: list[str], multirun: bool, arguments: list[str]) -> Command:
+def read_command(options: argparse.Namespace, arguments: list[str]) -> Command:
     """Put the overrides in Hydra's grammar. Misspelt keys and files get their nearest match."""
+    files, typed = config_files(options), options.overrides
     added = {re.split(r"[.=]", word.lstrip("+"))[0] for word in typed if word.startswith("+")}
     of_presets = {key.partition(".")[0] for key in Composer(files).with_presets({})}
     variables = {*ROOT_KEYS, *files.names("corruption"), *added, *of_presets}
@@ -155,7 +140,7 @@ def _command(files: ConfigFiles, typed: list[str], multirun: bool, arguments: li
     for word in words:
         _check_word(files, word)
     of_hydra = [word for word in words if parse(word).is_hydra_override()]
-    command = Command(Composer(files, of_hydra), words, multirun, arguments)
+    command = Command(Composer(files, of_hydra), words, options.multirun, arguments)
     _check_keys(command)
     return command
 

@@ -1,0 +1,355 @@
+"""Every sentence that tells a reader how an output's runs were made, and what to beware of.
+
+An output passes its own `explanation` to `table_notes` or `figure_notes`, which add the rest. To
+add a sentence to all captions, add it to one of the topics of `notes_of`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from splh_bench.records.collapsed_runs import fewest_codes
+from splh_bench.report.text import distinct, with_and
+from splh_bench.specs import RunSpec
+
+if TYPE_CHECKING:
+    from splh_bench.report.model.results import Results
+    from splh_bench.report.model.table import Cell
+
+BETTER, WORSE = "•", "◦"
+_ABOUT_RADIUS = (
+    "Precision@H2 is the precision among the items within a Hamming distance of 2,"
+    " and 0 for a query that has none."
+)
+BANDS = "Points are means over seeds. Bands or bars span the lowest to the highest seed."
+OUTDATED = "Some of the records were made by another version of the code."
+_DATABASE_CODES = {
+    "frozen": "Streamed items keep the code that they got on arrival.",
+    "own": "The methods supply the database's codes.",
+}
+_SHORT_DATABASE_CODES = {"frozen": "frozen codes", "own": "own codes"}
+_UPDATES = {
+    "never": "The database is never encoded anew.",
+    "trigger": "The database is encoded anew when the mutual information rises.",
+}
+
+
+class Aside(str):
+    """A note for the terminal and the report, such as advice. LaTeX's captions leave it out."""
+
+    __slots__ = ()
+
+
+class General(Aside):
+    """A note that a results section has once, in its protocol, and so not in its captions."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Sentences by topic. An output leaves out a topic by emptying its field."""
+
+    missing: list[str]
+    """Which datasets are not available."""
+    changes: list[str]
+    """Where the user departed from the experiment's settings."""
+    conditions: list[str]
+    """How the stream and the scoring of all the runs depart from the usual ones."""
+    data: list[str]
+    kinds_of_method: list[str]
+    """What the words after a method's label mean, such as "(offline)"."""
+    methods: list[str]
+    """The `note` of each method's YAML file."""
+    tuning: list[str]
+    records: list[str]
+    """Whether the records are outdated, or were timed on a busy machine."""
+
+    def sentences(self) -> list[str]:
+        return [
+            *self.missing,
+            *self.changes,
+            *self.conditions,
+            *self.data,
+            *self.kinds_of_method,
+            *self.methods,
+            *self.tuning,
+            *self.records,
+        ]
+
+
+def notes_of(runs: Results) -> Notes:
+    specs, general = runs.specs, partial(as_general, runs)
+    return Notes(
+        missing=[f"Not available: {', '.join(runs.missing)}."] if runs.missing else [],
+        changes=general(_change_notes(runs.changes)),
+        conditions=general(shared_conditions(specs)),
+        data=general(_data_notes(runs)),
+        kinds_of_method=general(distinct(t for spec in specs for t in spec.traits.marks.values())),
+        methods=general(distinct(spec.method.note for spec in specs)),
+        tuning=general(_tuning_notes(specs)),
+        records=_record_notes(runs),
+    )
+
+
+def as_general(runs: Results, notes: list[str]) -> list[str]:
+    """Return the notes, marked for the protocol if the runs are those of a results section."""
+    return [General(n) if runs.is_standalone and not isinstance(n, Aside) else n for n in notes]
+
+
+def in_a_caption(notes: list[str]) -> list[str]:
+    return [note for note in notes if not isinstance(note, Aside)]
+
+
+def table_notes(
+    runs: Results,
+    rows: list[list[Cell]],
+    explanation: Sequence[str] = (),
+    protocol_of: Results | None = None,
+) -> list[str]:
+    """Return the protocol of `protocol_of`, the explanation, and the notes that no cell carries."""
+    notes, in_cells = notes_of(runs), {cell.method_note for row in rows for cell in row}
+    rest = replace(notes, methods=[note for note in notes.methods if note not in in_cells])
+    protocol = protocol_notes(protocol_of) if protocol_of else []
+    return distinct([*protocol, *explanation, *rest.sentences()])
+
+
+def figure_notes(runs: Results, explanation: Sequence[str]) -> list[str]:
+    problems = [outcome.problem for outcome in runs.outcomes if outcome.problem]
+    reasons = distinct(f"{p.reason}." for p in problems if p.status != "not run")
+    for group in runs.by_method().values():
+        if group.collapsed:
+            label, how = group.method_label, describe_collapse(group)
+            reasons.append(f"{label} is left out where it collapsed: {how}.")
+    explanation = [General(t) if runs.is_standalone and t == BANDS else t for t in explanation]
+    return [*explanation, *runs.caveats(), *as_general(runs, [*runs.cautions, *reasons])]
+
+
+def figure_footer(runs: Results) -> str:
+    """Return what a figure says in the picture itself, which may be shown without its caption."""
+    notes = notes_of(runs)
+    sentences = list(notes.missing)
+    incomplete = distinct(
+        f"{outcome.request.spec.method.label} ({outcome.problem.status})"
+        for outcome in runs.outcomes
+        if outcome.problem and outcome.problem.status != "impossible"
+    )
+    if incomplete:
+        sentences.append(f"Incomplete: {', '.join(incomplete)}.")
+    if collapsed := [one.method_label for one in runs.by_method().values() if one.collapsed]:
+        sentences.append(f"Left out where collapsed: {', '.join(collapsed)}.")
+    if runs.is_outdated:
+        sentences.append(OUTDATED)
+    if not runs.is_standalone:  # whose figures never go without their captions
+        if runs.cautions or any(spec.dataset.cautions for spec in runs.specs):
+            sentences.append("The notes hold warnings.")
+        sentences += notes.changes[:1]
+    return " ".join(sentences)
+
+
+def protocol_paragraphs(results: Results, notes: Iterable[str]) -> list[list[str]]:
+    """Return a results section's protocol. It takes the `General` ones of its outputs' `notes`."""
+    data = []
+    for runs in results.by_dataset():
+        info = runs.spec.dataset
+        classes = f" in {info.n_classes} classes" if info.has_labels else ""
+        if info.multi_hot:
+            classes = f" and {info.n_classes} labels"
+        size = f"{info.title} has {info.n_items:,} items with {info.describe_features()}{classes}."
+        data += [size, info.about, describe_sizes(runs)]
+    protocol = results.spec.protocol
+    if not protocol.raw_features:
+        data.append("Features are centred and scaled to unit length.")
+    if protocol.database_codes == "rehashed" and not protocol.updates:
+        data.append("At each checkpoint, the hash function encodes the whole database anew.")
+    data.append("A seed fixes the queries and the stream for all methods alike.")
+    if "precision_h2" in results.scores("map", "precision_h2"):
+        data.append(_ABOUT_RADIUS)
+    general: list[str] = [
+        note for note in distinct(notes) if isinstance(note, General) and note not in data
+    ]
+    return [list(filter(None, data)), general]
+
+
+def protocol_notes(runs: Results) -> list[str]:
+    """Return the seeds and the sizes, and any conditions that only some of the splits have."""
+    notes, of_all = [f"{describe_seeds(runs).capitalize()}."], shared_conditions(runs.specs)
+    groups = runs.by(lambda spec: (spec.dataset, spec.split.name, repr(spec.split.parameters)))
+    for group in groups.values():
+        own = [text for text in shared_conditions(group.specs) if text not in of_all]
+        sizes = describe_sizes(group)
+        if len(runs.by_dataset()) > 1:
+            sizes = f"{group.spec.dataset.label}: {sizes}"
+        notes += [*as_general(runs, own), Aside(sizes) if runs.is_standalone else sizes]
+    return distinct(notes)
+
+
+def describe_seeds(runs: Results) -> str:
+    seeds = ", ".join(map(str, runs.seeds))
+    return f"means over seeds {seeds}" if len(runs.seeds) > 1 else f"seed {seeds} alone"
+
+
+def describe_collapse(runs: Results) -> str:
+    most = max(fewest_codes(record) or 0 for record in runs.collapsed)
+    codes = "only one distinct code" if most == 1 else f"at most {most:.0f} distinct codes"
+    if len(runs.records) == 1:
+        return f"the run ended with {codes}"
+    return f"{len(runs.collapsed)} of {len(runs.records)} runs ended with {codes}"
+
+
+def about_the_test(runs: Results) -> list[str]:
+    """Return what the marks of the tests against the focus method mean."""
+    focus = runs.by_method().get(str(runs.focus))
+    if not focus or len(runs.seeds) < 2:
+        return [Aside("Nothing is tested: that needs a focus method and two or more seeds.")]
+    how = [
+        "Marks come from a two-sided t-test paired by seed, at 5% with Holm's correction by column."
+    ]
+    if runs.collapsed:
+        how.append("Collapsed runs are not tested.")
+    marks = f"{BETTER} ({WORSE}): {focus.method_label} is significantly better (worse)."
+    return [marks, *as_general(runs, how)]
+
+
+def _data_notes(runs: Results) -> list[str]:
+    """Return what the datasets are, and the warnings about their content."""
+    datasets = list(dict.fromkeys(spec.dataset for spec in runs.specs))
+    notes = []
+    if any(dataset.kind in ("stand-in", "look-alike", "synthetic") for dataset in datasets):
+        others = "published ones" if runs.is_standalone else "the paper's"
+        notes.append(f"Scores on stand-in or synthetic data are not comparable with {others}.")
+    notes += distinct(dataset.about for dataset in datasets)
+    for dataset in datasets:
+        for text in dataset.cautions.splitlines():
+            warning = f"Warning on {dataset.label}: {text}"
+            fact = f"In {dataset.label}: {re.split(r'[:.] ', text)[0].rstrip('.')}."
+            notes += [Aside(warning), fact] if runs.is_standalone else [warning]
+    return notes
+
+
+def _record_notes(runs: Results) -> list[str]:
+    notes: list[str] = [OUTDATED] if runs.is_outdated else []
+    if runs.was_busy:
+        advice = (
+            "Other work kept the machine busy. Repeat the command when it is idle, for clock times."
+        )
+        notes += ["Times are CPU time.", Aside(advice)]
+    if reused := [one for one in runs.outcomes if one.record and one.record.is_reused]:
+        labels = distinct(outcome.request.spec.method.label for outcome in reused)
+        made_by = sorted({one.made_by for one in runs.records if one.is_reused})
+        whose = _some_of(labels, runs.specs)
+        notes.append(Aside(f"Runs of {whose} are reused. They were made by {with_and(made_by)}."))
+    return notes
+
+
+def _change_notes(changes: list[str]) -> list[str]:
+    """Return the user's keys, and in words those about methods. `conditions` has the others."""
+    notes: list[str] = [Aside(f"With {' '.join(changes)}.")] if changes else []
+    for key, _, value in (change.partition("=") for change in changes):
+        if key.startswith("method."):
+            notes.append(f"The parameter {key.removeprefix('method.')} is {value}.")
+        elif key == "anchors" and value != "None":
+            kind = "plain features" if value == "0" else f"Gaussian features on {value} anchors"
+            notes.append(f"Every method takes {kind}.")
+    return notes
+
+
+def _tuning_notes(specs: list[RunSpec]) -> list[str]:
+    """Return which methods were tuned, and whose tuning is out of date."""
+    trials = {spec.method.label: spec.method.trials for spec in specs if spec.method.trials}
+    notes = []
+    if trials:
+        most = max(trials.values())
+        budget = f"up to {most} trials" if most > 1 else "one trial"
+        notes.append(
+            f"The parameters of {_some_of(list(trials), specs)} were tuned on validation data,"
+            f" in {budget}."
+        )
+    if elsewhere := distinct(s.method.label for s in specs if s.method.is_tuned_elsewhere):
+        which = (
+            "That was" if len(elsewhere) == len(trials) else f"For {', '.join(elsewhere)}, that was"
+        )
+        notes.append(f"{which} done on a shuffled, clean stream with a re-hashed database.")
+    return notes + distinct(Aside(spec.method.tuning_note) for spec in specs)
+
+
+def _some_of(labels: list[str], specs: list[RunSpec]) -> str:
+    """Return the methods' labels, or name the others if that is much shorter."""
+    others = distinct(spec.method.label for spec in specs if spec.method.label not in labels)
+    if len(labels) <= len(others) + 2:
+        return with_and(labels)
+    return f"every method but {with_and(others)}" if others else "every method"
+
+
+def conditions(spec: RunSpec) -> list[str]:
+    """Return a sentence for each way in which the run departs from the usual protocol."""
+    protocol = spec.protocol
+    sentences = [spec.split.label, *(one.label for one in spec.corruptions_in_effect)]
+    if protocol.validation:
+        sentences.append("The queries are validation data.")
+    if protocol.neighbours:
+        sentences.append(f"The {protocol.neighbours:,} nearest by Euclidean distance are relevant.")
+    if protocol.raw_features:
+        sentences.append("The features are neither centred nor scaled.")
+    sentences.append(_DATABASE_CODES.get(protocol.database_codes, ""))
+    if protocol.freeze_every:
+        sentences.append(f"They arrive in batches of {protocol.freeze_every:,}.")
+    if isinstance(protocol.updates, int):
+        sentences.append(f"The database is encoded anew every {protocol.updates:,} samples.")
+    sentences.append(_UPDATES.get(str(protocol.updates), ""))
+    if protocol.ties == "average":
+        sentences.append("Scores are averaged over all orders of equally distant items.")
+    if protocol.no_hit == "zero":
+        sentences.append("A query that finds no relevant item counts as 0.")
+    return [sentence for sentence in sentences if sentence]
+
+
+def shared_conditions(specs: list[RunSpec]) -> list[str]:
+    """Return the `conditions` that hold for all of these runs."""
+    first, *others = {tuple(conditions(spec)): None for spec in specs} or [()]
+    return [sentence for sentence in first if all(sentence in other for other in others)]
+
+
+def describe_sizes(runs: Results) -> str:
+    """Return sentences on the queries, the stream and the mAP of runs that share them."""
+    spec, protocol = runs.spec, runs.spec.protocol
+    stream_lengths = {record.checkpoints[-1]["n_seen"] for record in runs.records}
+    stream = describe_lengths(stream_lengths or {protocol.stream})
+    when = f"every {protocol.checkpoint_every:,}"
+    if spec.split.create().has_tasks:
+        when = "after each task"
+    depth = f"the top {protocol.top_k:,}" if protocol.top_k else "the whole database"
+    text = (
+        f"Each run has {protocol.describe_queries(spec.dataset)} and a stream of {stream} samples,"
+        f" with checkpoints {when}. mAP is over {depth}"
+    )
+    text += ", with ties in the database's order." if protocol.ties == "stable" else "."
+    if protocol.no_hit == "drop" and (protocol.top_k or spec.dataset.multi_hot):
+        text += " It leaves out a query that finds no relevant item."
+    if spec.dataset.multi_hot and not protocol.neighbours:
+        text += " An item is relevant if it shares a label with the query."
+    if spec.split.create().n_folds > 1:
+        folds = sorted({one.protocol.fold for one in runs.specs})
+        text += f" The folds are {', '.join(map(str, folds))}."
+    return text
+
+
+def describe_lengths(lengths: set[int]) -> str:
+    """Return a phrase such as "1,500" or "360 to 372"."""
+    return " to ".join(f"{n:,}" for n in sorted({min(lengths), max(lengths)}))
+
+
+def stream_words(spec: RunSpec) -> list[str]:
+    """Return a few words for each thing that sets the run's stream apart, such as "5 tasks"."""
+    words = [spec.split.heading, *(one.heading for one in spec.corruptions_in_effect)]
+    words.append(_SHORT_DATABASE_CODES.get(spec.protocol.database_codes, ""))
+    return [some for some in words if some]
+
+
+def stream_heading(words: list[str]) -> str:
+    text = ", ".join(words) or "Shuffled"
+    return text[0].upper() + text[1:]
