@@ -10,6 +10,7 @@ Each target installs what it needs into $(VENV). docs/guides/reproduce.md has th
   make docs                    the manual as a searchable site, in build/site
   make bench, bench-full-size
   make publish                 do the runs that results/ lacks, and draw it again
+  make tune                    choose the published parameters again, which takes hours
 
 demo, data and reproduce-NAME take any key=value of splh-bench, and $(VARIABLES).
 endef
@@ -44,7 +45,7 @@ $(foreach name,$(IGNORED),$(error $(name) is no variable of make here. See make 
 # pip compiles nothing ahead, so Python must be free to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: data demo docs extract help install publish test test-slow test-slurm test-images lint bench bench-full-size
+.PHONY: data demo docs extract help install publish tune test test-slow test-slurm test-images lint bench bench-full-size
 
 demo: install
 	@$(BIN)/splh-bench experiment=all dataset=digits results_dir=outputs/demo $(OPTIONS)
@@ -70,6 +71,16 @@ publish: install
 	@for name in claims beyond robustness cross-modal all; do \
 		$(BIN)/splh-bench experiment=$$name results_dir=results reuse=results || exit; done
 	@$(BIN)/python scripts/pack_records.py results
+
+# The parameters that tuning=published takes. Cross-modal methods are tuned for both protocols.
+RANKED := okh,sketchhash,adapthash,osh,mihash,hcoh,bsodh,splh,hmoh,sdoh,ohweu,oselh,foh,sdoh_hc,classifier,anchor_ridge,open_ridge,sdh
+TUNE = $(BIN)/splh-bench tune --config-dir build/tuning results_dir=build/tuning/outputs
+
+tune: install
+	$(TUNE) dataset=mnist,cifar100_resnet18,mirflickr_tags,cifar10_vgg16 method=$(RANKED)
+	for codes in rehashed own; do $(TUNE) dataset=wiki,uci_digits database_codes=$$codes \
+		method=ocmfh,lemon,doch,rohlse,docmh,codeword_ridge,dlfh || exit; done
+	cp build/tuning/tuned/*.yaml conf/_tuned
 
 PYTEST = $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal
 

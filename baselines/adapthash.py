@@ -14,7 +14,7 @@ import numpy as np
 from splh_bench.compiled import kernel
 from splh_bench.hashing.algebra import consecutive_similarity
 from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.parameters import Fraction, NonNegative, Positive
+from splh_bench.hashing.parameters import Auto, Fraction, NonNegative, Positive
 
 _BLOCK = 16
 
@@ -103,18 +103,19 @@ class AdaptHash(OnlineHasher):
     ----------
     alpha : the share of bits that similar samples should share, and dissimilar ones should not.
     lam : λ, the weight of the orthogonality penalty.
-    eta : step size.
+    eta : step size. "auto" is 0.2 up to 32 bits, and falls with the square of a longer length.
     """
 
     alpha: Fraction = 0.8
     lam: NonNegative = 0.01
-    eta: Positive = 0.2
+    eta: Positive | Auto = 0.2
 
     learns_multi_hot: ClassVar[bool] = True
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         similar = consecutive_similarity(y)
-        settings = self.n_bits, float(self.alpha), float(self.lam), float(self.eta)
+        eta = 0.2 * min(32 / self.n_bits, 1) ** 2 if self.eta == "auto" else self.eta
+        settings = self.n_bits, float(self.alpha), float(self.lam), float(eta)
         columns = self.W_.T
         for start in range(0, len(X), _BLOCK):
             rows = slice(start, start + _BLOCK)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from splh_bench.hashing.anchors import WIDTH_SAMPLES, gaussian_features, mean_squared_distance
-from splh_bench.hashing.parameters import CountOrZero, Positive
+from splh_bench.hashing.parameters import Auto, CountOrZero, Positive
 
 from .classifier import Classifier
 
@@ -28,13 +28,14 @@ class AnchorRidge(Classifier):
     width : the kernel is exp(−‖x − a‖² / (width · mean squared distance)).
     ridge : the regression's penalty.
     temperature : votes are the softmax of the class scores over this. A high value tends to
-        plain regression onto the codewords, a low one to the classifier's single vote.
+        plain regression onto the codewords, a low one to the classifier's single vote. "auto"
+        is 1 for up to ten classes, and falls in proportion beyond, as the scores do.
     """
 
     n_anchors: CountOrZero = 4000
     width: Positive = 1.0
     ridge: Positive = 0.003
-    temperature: Positive = 1.0
+    temperature: Positive | Auto = "auto"
 
     def _chunk_size(self) -> int:
         return WIDTH_SAMPLES if self.counts_.size else max(WIDTH_SAMPLES, self.n_anchors)
@@ -47,6 +48,7 @@ class AnchorRidge(Classifier):
 
     def _project(self, X: np.ndarray) -> np.ndarray:
         scores = self._class_scores(gaussian_features(X, self.anchors_, self.scale_))
-        votes = softmax(scores / self.temperature, axis=1)
+        auto = min(10 / scores.shape[1], 1)
+        votes = softmax(scores / (auto if self.temperature == "auto" else self.temperature), axis=1)
         # Only what a class gets above an even share counts, or unbalanced bits would never vary.
         return (votes - 1 / len(self.codewords_)) @ self.codewords_

@@ -13,7 +13,7 @@ import numpy as np
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.parameters import Auto, Count
 
-_AUTHORS_CHUNK, _AUTHORS_SHARE = 2000, 0.1
+_AUTHORS_SHARE = 0.1
 
 
 def relative_shares(n_similar: np.ndarray, n_stored: float) -> np.ndarray:
@@ -28,23 +28,26 @@ def relative_shares(n_similar: np.ndarray, n_stored: float) -> np.ndarray:
 class ChunkedHasher(OnlineHasher):
     """A method that only stores its first chunk of `n_t` samples, and so needs several.
 
-    With `n_t="auto"` a chunk has 2,000 samples, unless the stream is too short for
+    With `n_t="auto"` a chunk has `longest_chunk` samples, unless the stream is too short for
     `fewest_chunks` of them: it is then cut into that many. The start of the stream waits until
-    that is known.
+    that is known. In a run, the harness says how many labelled samples will come.
     """
 
     n_t: Count | Auto = "auto"
+    longest_chunk: Count = 2000
 
     fewest_chunks: ClassVar[int] = 2
 
     def _chunk_size(self) -> int:
         if self.n_t != "auto":
             return self.n_t
-        return _AUTHORS_CHUNK if self.classes_ else _AUTHORS_CHUNK * self.fewest_chunks
+        return self.longest_chunk * (self.fewest_chunks if self._may_be_short() else 1)
+
+    def _may_be_short(self) -> bool:
+        is_long = self._stream_length >= self.fewest_chunks * self.longest_chunk
+        return self.n_t == "auto" and not (self.classes_ or is_long)
 
     def _learn(self, X: np.ndarray, y: np.ndarray) -> None:
-        size = len(X)
-        if self.n_t == "auto" and not self.classes_:
-            size = math.ceil(len(X) / self.fewest_chunks)
+        size = math.ceil(len(X) / self.fewest_chunks) if self._may_be_short() else len(X)
         for start in range(0, len(X), size):
             super()._learn(X[start : start + size], y[start : start + size])

@@ -50,8 +50,9 @@ class BSODH(ChunkedHasher):
     lam, sigma : λ and σ; W is a ridge regression with penalty λ/σ.
     eta_s, eta_d : weights of similar and of dissimilar pairs. With "auto", η_d is η_s/6, as the
         authors have it, and less in proportion for a class with under a tenth of the stored items.
-    n_t : samples in a chunk; "auto" is 2,000, or half of a stream that is shorter than 4,000.
-        The first chunk is only stored.
+        With multi-hot labels, it keeps the authors' balance between both kinds of pair.
+    n_t : samples in a chunk; "auto" is `longest_chunk`, or half of a stream that is too short
+        for two of those. The first chunk is only stored.
     """
 
     lam: Positive = 0.9
@@ -59,6 +60,7 @@ class BSODH(ChunkedHasher):
     eta_s: NonNegative = 1.2
     eta_d: NonNegative | Auto = "auto"
 
+    version: ClassVar[int] = 2
     shares_work: ClassVar[bool] = True
     is_extended_here: ClassVar[bool] = True
 
@@ -111,7 +113,10 @@ class BSODH(ChunkedHasher):
         """η_d. Where dissimilar pairs outweigh the similar ones, all classes flee to one code."""
         if self.eta_d != "auto":
             return self.eta_d
-        return self.eta_s / 6 * np.minimum(relative_shares(n_similar, self.counts_.sum()), 1)
+        shares = relative_shares(n_similar, self.counts_.sum())
+        if self._has_seen_multi_hot:  # most pairs may be similar, and would pull all to one code
+            return self.eta_s / 6 * shares * 9 / np.maximum(10 - shares, 1)
+        return self.eta_s / 6 * np.minimum(shares, 1)
 
     def _new_codes(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Bₛ: from its class's first stored code, one sweep on P = k·S·Bₑ + XW."""

@@ -28,8 +28,8 @@ class FOH(ChunkedHasher):
         With "auto", a class's similar pairs weigh as much in all as they do with the authors' 1.6
         among ten equal classes, and η_d is η_s/8, or less for a class under a tenth of the items.
     theta, mu, tau : the weights of new and of stored items in fitting P, and its ridge.
-    n_t : samples in a chunk; "auto" is 2,000, or a third of a stream that is shorter than 6,000.
-        The first chunk is only stored.
+    n_t : samples in a chunk; "auto" is `longest_chunk`, or a third of a stream that is too short
+        for three of those. The first chunk is only stored.
     mended : draw stored codes towards PL, where the released code pushes them away.
     """
 

@@ -23,9 +23,10 @@ from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.codewords import add_random_codewords
 from splh_bench.hashing.linear_form import LinearForm
-from splh_bench.hashing.parameters import Count, NonNegative, Positive
+from splh_bench.hashing.parameters import Auto, Count, NonNegative, Positive
 
 _ROUNDS, _SWEEPS, _NEGLIGIBLE = 10, 3, 1e-6
+_FEW_CLASSES = 16
 
 
 def _swept(codes: np.ndarray, pull: np.ndarray, coupling: np.ndarray) -> np.ndarray:
@@ -52,7 +53,8 @@ class SDOHHC(OnlineHasher):
     Parameters
     ----------
     alpha, gamma : weights of the similarity to earlier chunks, and to the memory.
-    beta, eta : how much B is drawn towards V, and towards its class's code.
+    beta, eta : how much B is drawn towards V, and towards its class's code. With "auto", η is the
+        authors' 100, or 0.3 once the classes outnumber the bits: 100 then merges their codes.
     theta, epsilon : how much class codes repel each other, and keep to their centres.
     delta : the ridge on W.
     n_t, n_anchors, memory : samples in a chunk, anchors, and samples in the memory.
@@ -66,7 +68,7 @@ class SDOHHC(OnlineHasher):
     delta: Positive = 1.0
     theta: NonNegative = 0.1
     epsilon: NonNegative = 0.1
-    eta: NonNegative = 100.0
+    eta: NonNegative | Auto = "auto"
     n_t: Count = 2000
     n_anchors: Count = 1000
     memory: Count = 200
@@ -97,6 +99,12 @@ class SDOHHC(OnlineHasher):
         self.gram_ += Phi.T @ Phi
         self.moments_ += Phi.T @ B.astype(Phi.dtype)
         self.codes_.append(np.packbits(B > 0, axis=1))
+
+    @property
+    def _eta(self) -> float:
+        if self.eta != "auto":
+            return self.eta
+        return 100.0 if len(self.Y_) <= max(self.n_bits, _FEW_CLASSES) else 0.3
 
     def _add_classes(self, n_classes: int) -> None:
         if not self.H_.size:
@@ -133,8 +141,8 @@ class SDOHHC(OnlineHasher):
             self._update_class_codes(L, B, centres)
             U = self.beta * V + from_past
             if is_first or self.mended:  # slip 2: later chunks lose their labels' term
-                U += self.eta * k * L @ self.Y_
-            B = _swept(B, U, self.eta * self.Y_.T @ self.Y_)
+                U += self._eta * k * L @ self.Y_
+            B = _swept(B, U, self._eta * self.Y_.T @ self.Y_)
         return B, V
 
     def _distilled(self, Phi: np.ndarray, L: np.ndarray) -> np.ndarray:
@@ -146,9 +154,9 @@ class SDOHHC(OnlineHasher):
     def _update_class_codes(self, L: np.ndarray, B: np.ndarray, centres: np.ndarray) -> None:
         """Step 2: Yⱼ = sign(kGⱼ − Y¬(B¬ᵀBⱼ + ηY¬ᵀYⱼ)), column by column."""
         Y, gram = self.Y_.copy(), B.T @ B
-        G = self.n_bits * (self.theta * (2 * Y - Y.sum(axis=0)) + self.eta * L.T @ B + centres)
+        G = self.n_bits * (self.theta * (2 * Y - Y.sum(axis=0)) + self._eta * L.T @ B + centres)
         for j in list(range(self.n_bits)) * _SWEEPS:
-            coupling = gram[j] + self.eta * (Y[:, j] @ Y)
+            coupling = gram[j] + self._eta * (Y[:, j] @ Y)
             coupling[j] = 0
             Y[:, j] = np.sign(G[:, j] - Y @ coupling)
         self.Y_ = Y

@@ -18,11 +18,13 @@ ties: stable  # or average
 no_hit: drop  # or zero
 database_codes: rehashed  # or frozen, or own
 updates: null  # when the database is encoded anew: every N samples, trigger or never
+ranking: hamming  # or asymmetric: by the query's real values before the sign
+rerank: null  # N sorts the first N items again, by the Euclidean distance of their features
 raw_features: false  # true leaves the features as they are stored, neither centred nor scaled
 label_noise: 0  # the share of the stream's labels that are wrong
 unlabelled: 0  # the share of the stream that has no label
 validation: null  # N draws the split from validation data, without the test queries of N seeds
-tuning: own  # the parameters that `tune` saved in your folder; or none, or published
+tuning: own  # the parameters that `tune` saved in your folder; or none, published, or any of both
 
 train: true  # false redraws from records, without data or training
 curve: null  # score every checkpoint; by default a single run does, and a sweep does not

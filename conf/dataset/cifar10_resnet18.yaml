@@ -1,7 +1,8 @@
 defaults: [_ten_classes, _self_]
 
-label: CIFAR-10 ResNet-18 (stand-in)
+label: CIFAR-10 ResNet-18
 kind: stand-in
+stands_in: false  # only in the paper's experiments, where it takes the place of their features
 role: cifar10
 files: {cifar10_resnet18.h5: null}
 build:

@@ -6,6 +6,7 @@ datasets: [cifar10, places205, mnist]  # stand-ins get no verdict, so they are n
 own_methods: false
 partial: true  # a report decides the claims from as many of these seeds as have been run
 grid:
+  dataset.stands_in: true
   method: [splh]
   bits: [32]
   seed: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

@@ -6,6 +6,7 @@ eta: 0.2
 tuned:
   cifar10: {alpha: 0.9, eta: 0.1}
   places205: {alpha: 0.9, eta: 0.1}
+  file: {alpha: 0.8, lam: 0.03, eta: auto}  # the authors' step makes long codes worse than random ones
 cite: cakir2015adapthash
 search:
   eta: [0.003, 0.01, 0.03, 0.1, 0.2, 0.6]

@@ -4,10 +4,7 @@ label: Anchor ridge
 n_anchors: 4000
 width: 1.0
 ridge: 0.003
-temperature: 1.0
-tuned:
-  cifar10: {temperature: 0.3}
-  places205: {temperature: 0.1}
+temperature: auto
 cite: splhbench
 search:
   width: [0.25, 0.5, 1.0, 2.0]

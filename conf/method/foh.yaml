@@ -3,15 +3,15 @@ _target_: splh_bench.baselines.foh.FOH
 label: FOH
 lam: 0.6
 sigma: 0.8
-eta_s: 1.6
-eta_d: 0.2
+eta_s: auto  # their 1.6 and 0.2 for ten equal classes
+eta_d: auto
 theta: 1.2
 mu: 0.5
 tau: 0.6
-n_t: 2000
+n_t: auto  # their 2,000, unless the stream has too few labelled samples
+longest_chunk: 2000
 tuned:
-  digits: {n_t: 250}  # the first chunk is only stored, so a short stream needs shorter chunks
-  file: {eta_s: auto, eta_d: auto, n_t: auto}  # these follow the classes' sizes and the stream's length
+  digits: {longest_chunk: 250}  # the first chunk is only stored, so a short stream needs shorter chunks
 cite: jia2023foh
 search:
   lam: [0.2, 0.6, 1.8]

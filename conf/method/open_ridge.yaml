@@ -3,13 +3,15 @@ _target_: splh_bench.baselines.open_ridge.OpenRidge
 label: Open ridge
 warmup: 4000
 variance: 0.8
+whole_up_to: 160
 n_anchors: 3000
 width: 0.7
 linear: 0.15
-ridge: 0.003
+ridge: auto
+temperature: 0.5
 alpha: 0.5
 cite: splhbench
 search:
   width: [0.35, 0.7, 1.4]
-  ridge: [0.001, 0.003, 0.01, 0.1]
+  temperature: [0.25, 0.5, 1.0]
   alpha: [0.12, 0.25, 0.5, 1.0]

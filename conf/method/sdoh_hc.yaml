@@ -7,10 +7,10 @@ gamma: 1.0
 delta: 1.0
 theta: 0.1
 epsilon: 0.1
-eta: 100.0
+eta: auto  # their 100, unless the classes outnumber the bits
 n_t: 2000
 n_anchors: 1000
 cite: zhang2023sdohhc
 search:
   delta: [0.001, 0.01, 0.1, 1.0, 10.0]
-  eta: [10.0, 100.0, 1000.0]
+  eta: [0.3, 3.0, 100.0]

@@ -29,8 +29,8 @@ from splh_bench.files import write_text
 from splh_bench.paper import numbers
 from splh_bench.planning.grid import plan
 from splh_bench.planning.workspace import Workspace
-from splh_bench.protocol.centring import unit_rows
 from splh_bench.report.text import csv_text
+from splh_bench.unit_length import unit_rows
 
 Reading = dict[str, Any]
 

@@ -10,6 +10,7 @@ from splh_bench.hashing.persistence import load_model, save_model
 from splh_bench.hashing.splh import SPLH
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.metrics.score import Retrieval, Score
+from splh_bench.metrics.search import search
 from splh_bench.protocol.split import Rows, Split
 from splh_bench.protocol.stream import Corruption
 
@@ -29,4 +30,5 @@ __all__ = [
     "load_model",
     "run",
     "save_model",
+    "search",
 ]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from splh_bench import plugins
 from splh_bench.data.description import DatasetInfo
 from splh_bench.data.stored import Dataset
@@ -11,7 +13,7 @@ from splh_bench.hashing.anchors import with_anchors
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
 from splh_bench.protocol.rules import Protocol
-from splh_bench.protocol.split import Rows, draw_rows
+from splh_bench.protocol.split import Rows, arrival_times, draw_rows
 from splh_bench.protocol.stream import Stream, draw_stream
 from splh_bench.protocol.validation import Validation
 
@@ -38,6 +40,8 @@ class MethodSpec(PluginSpec):
     anchors: int = 0
     trials: int = 0
     """How many trials `tune` made to choose its parameters."""
+    has_length: bool = True
+    """If not, one run serves every code length."""
 
     # The rest describes the method, and is in no record.
     note: str = ""
@@ -66,6 +70,8 @@ class Traits:
     supervised: bool = False
     stores_labels: bool = False
     """Whether the database's codes are learned from its own labels."""
+    is_reference: bool = False
+    """Whether it is no hashing method, but shows what a binary code is worth."""
     takes_other_views: bool = False
     """Whether it is cross-modal and the items have one view, or the other way round."""
     shares_work: bool = False
@@ -116,10 +122,19 @@ class RunSpec:
         with seeded_generators(self.seed):
             return draw_rows(self.split.create(), labels, sides, self.protocol, self.seed, first)
 
+    def database_at(self, rows: Rows, n_seen: int) -> np.ndarray:
+        """Return the rows that are searched. Under frozen codes, they must have arrived."""
+        database = np.asarray(self.split.create().database_at(rows, n_seen))
+        if self.protocol.database_codes != "frozen":
+            return database
+        return database[np.isin(database, rows.database[arrival_times(rows) <= n_seen])]
+
     def stream(self, data: Dataset, rows: Rows) -> Stream:
         with seeded_generators(self.seed):
             corruptions = {one.name: one.create() for one in self.corruptions_in_effect}
-            return draw_stream(data, rows.stream, corruptions, self.seed)
+            return draw_stream(
+                data, rows.stream, corruptions, self.seed, self.split.create().is_ordered
+            )
 
     def filled_in(self, text: str) -> str:
         """Return the text with this run's values for {bits}, {seed}, {fold} and {dataset}."""
@@ -138,7 +153,7 @@ class RunSpec:
             [
                 [self.dataset.name, self.dataset.digest, self.protocol.settings()],
                 [method.name, method.target, method.parameters, method.anchors],
-                [self.bits, self.seed, self.timed],
+                [self.bits if method.has_length else 0, self.seed, self.timed],
                 *filter(None, [self.split.parameters]),
                 *([one.name, one.parameters] for one in self.corruptions_in_effect),
             ]

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from splh_bench.errors import InputError
+
 VIEWS = ("image", "text")
 
 
@@ -26,3 +28,9 @@ def view_columns(n_features: int, n_image_features: int) -> list[slice]:
 def qualified(*parts: str) -> str:
     """Return a name such as `map_tail_image_to_text`, without the parts that are empty."""
     return "_".join(part for part in parts if part)
+
+
+def view_number(view: str) -> int:
+    if view not in VIEWS:
+        raise InputError(f'view must be "image" or "text", not {view!r}')
+    return VIEWS.index(view)

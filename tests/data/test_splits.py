@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from splh_bench import Rows, Split
 from splh_bench.errors import InputError
 from splh_bench.protocol.by_class import ByClass
-from splh_bench.protocol.centring import unit_rows
 from splh_bench.protocol.unseen import Unseen
 from splh_bench.protocol.validation import Validation
+from splh_bench.unit_length import unit_rows
 from tests.helpers import rows_of
 
 LABELS = np.random.default_rng(0).integers(12, size=2000)

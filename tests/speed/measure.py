@@ -8,7 +8,7 @@ from functools import cache
 from splh_bench import SPLH
 from splh_bench.planning.grid import plan
 from splh_bench.planning.workspace import Workspace
-from splh_bench.protocol.centring import unit_rows
+from splh_bench.unit_length import unit_rows
 from tests.helpers import COMMAND, composer
 
 _ENOUGH_SECONDS, _MOST_REPEATS = 2.0, 15

@@ -10,6 +10,8 @@ from splh_bench.data.options import KINDS, READING, SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable, relative
 
+_FEWEST_CHECKPOINTS = 5
+
 
 @dataclass
 class ChosenDataset(DatasetConfig):
@@ -27,6 +29,9 @@ def dataset_config(job: JobConfig, files: ConfigFiles) -> ChosenDataset:
     _check_names(config, files.names("dataset"))
     _check_effects(config)
     _resolve_role(config)
+    for key in {"checkpoint_every", "freeze_every"} - chosen.keys():
+        if "stream" in chosen and _FEWEST_CHECKPOINTS * (keys.get(key) or 0) > (config.stream or 0):
+            setattr(config, key, None)  # it then follows the shortened stream
     if config.path:
         config.path = _located(config.path, name, [] if "path" in chosen else files.folders)
         config.named_after_file = name == "file" and not config.name

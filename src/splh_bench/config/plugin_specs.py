@@ -57,7 +57,15 @@ def method_spec(job: JobConfig, imports: FreshImports, anchors: int | None) -> M
     parameters = _parameters(cls, keys, known)
     if (n_anchors := anchors or parameters.get("n_anchors") or 0) > MAX_ANCHORS:
         raise InputError(f"anchors must be at most {MAX_ANCHORS:,}, not {n_anchors:,}")
-    return MethodSpec(name, label, target, parameters, anchors or 0, **about)
+    return MethodSpec(
+        name,
+        label,
+        target,
+        parameters,
+        anchors or 0,
+        has_length=is_hasher or cls.has_length,
+        **about,
+    )
 
 
 def split_spec(job: JobConfig, imports: FreshImports) -> PluginSpec:
@@ -118,6 +126,7 @@ def score_specs(
     always = [name for name, keys in files.items() if keys.get("always")]
     chosen = [base_score(name, files) for name in chosen]
     names = dict.fromkeys([*chosen, *(base_score(name, files) for name in needed), *always])
+    names |= {more: None for name in names for more in files.get(name, {}).get("brings", [])}
     specs = [score_spec(files, imports, name) for name in names]
     for spec in specs:
         if spec.name in chosen and spec.create().is_list:
@@ -138,7 +147,7 @@ def score_spec(files: dict[str, Any], imports: FreshImports, name: str) -> Plugi
     file, at, number = name.partition("@")
     if file not in files:
         raise unknown_name("score", file, files)
-    keys = {key: value for key, value in files[file].items() if key != "always"}
+    keys = {key: value for key, value in files[file].items() if key not in ("always", "brings")}
     parameter, label = keys.pop("at", None), str(keys.pop("label", file))
     if at and not parameter:
         raise InputError(f"score={name}: {file} takes no number after @")

@@ -40,6 +40,8 @@ class RunConfig:
     no_hit: str
     database_codes: str
     updates: Any
+    ranking: str
+    rerank: int | None
     raw_features: bool
     validation: int | None
     tuning: str
@@ -50,8 +52,9 @@ class RunConfig:
         for name in ("seed", "anchors", "fold"):
             if (getattr(self, name) or 0) < 0:
                 raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
-        if self.validation is not None and self.validation < 1:
-            raise InputError(f"validation must be 1 or more, or null; not {self.validation}")
+        for name in ("validation", "rerank"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise InputError(f"{name} must be 1 or more, or null; not {value}")
 
 
 @dataclass

@@ -15,7 +15,7 @@ from splh_bench.specs import RunSpec
 
 FORMAT_VERSION = 4
 
-_RULES_OF_A_STREAM = ("database_codes", "updates", "raw_features")
+_RULES_OF_A_STREAM = ("database_codes", "updates", "raw_features", "ranking", "rerank")
 
 
 @dataclass
@@ -44,6 +44,23 @@ class Tuning:
     """`dataset.neighbours`, if relevance went by distance."""
     stream: dict[str, Any] = field(default_factory=dict)
     """As `stream_of` gives it. Before format 3, a method had one tuning, for the usual stream."""
+    sizes: dict[str, Any] = field(default_factory=dict)
+    """As `sizes_of` gives them. Before format 4 they were not kept, and any are taken to fit."""
+
+    def differing_size(self, spec: RunSpec) -> str | None:
+        """Return the first of its sizes that the run does not share, as key=value."""
+        for name, value in self.sizes.items():
+            if sizes_of(spec).get(name, value) != value:
+                return f"dataset.{name}={value or 'null'}"
+        return None
+
+
+def sizes_of(spec: RunSpec) -> dict[str, Any]:
+    protocol = spec.protocol
+    sizes = {"stream": protocol.stream, "top_k": protocol.top_k}
+    if protocol.database_codes == "frozen":
+        sizes["freeze_every"] = protocol.freeze_every or protocol.checkpoint_every
+    return sizes
 
 
 def stream_of(spec: RunSpec) -> dict[str, Any]:
@@ -63,7 +80,7 @@ class _TunedFile:
     data: str | None
     """The digest of the dataset's content. Format 1 has none."""
     methods: dict[str, list[Tuning]]
-    """Each method's tunings, one for each stream."""
+    """Each method's tunings, one for each stream and size."""
 
 
 class TunedParameters:
@@ -75,6 +92,7 @@ class TunedParameters:
             "published": [Path(str(files("splh_bench.conf"))) / "_tuned"],
             "none": [],
         }
+        self._places["any"] = self._places["own"] + self._places["published"]
         self._files: dict[str, list[_TunedFile]] = {}
 
     def exist(self, tuning: str) -> bool:
@@ -83,19 +101,27 @@ class TunedParameters:
     def find(self, spec: RunSpec, tuning: str) -> Tuning | None:
         """Return the tuning for the run's stream, or else that for the usual one.
 
-        `tuning` is own, published or none. A file of format 1 goes by the dataset's name.
+        One of the run's sizes comes first. `tuning` is own, published, any of the two, or none.
+        A file of format 1 goes by the dataset's name. So does a published one for a built-in
+        dataset, whose features differ in their last digits wherever they are built.
         """
         dataset, tuned = spec.dataset, self._read_all(tuning)
         found = [file for file in tuned if file.data == dataset.digest]
-        found += [f for f in tuned if f.data is None and f.path.stem == safe_name(dataset.name)]
+        for file in tuned:
+            is_rebuilt = file.path.parent in self._places["published"] and not dataset.origin
+            if file.path.stem == safe_name(dataset.name) and (file.data is None or is_rebuilt):
+                found.append(file)
         if tuning == "published" and not found:
             raise MissingDataError(
                 f"tuning=published has no parameters for {dataset.name}. Add tuning=none, or"
                 " tuning=own after `splh-bench tune`"
             )
         of_method = [one for file in found for one in file.methods.get(spec.method.name, [])]
-        fitting = (one for keys in (stream_of(spec), {}) for one in of_method if one.stream == keys)
-        return next(fitting, None)
+        fitting = [one for keys in (stream_of(spec), {}) for one in of_method if one.stream == keys]
+        fitting.sort(
+            key=lambda one: (bool(one.differing_size(spec)), one.stream != stream_of(spec))
+        )
+        return fitting[0] if fitting else None
 
     def save(self, dataset: DatasetInfo, tunings: dict[str, Tuning]) -> Path:
         """Add these methods to the dataset's file. No other dataset's file is ever replaced."""
@@ -110,8 +136,9 @@ class TunedParameters:
                     path = path.with_stem(f"{path.stem}-{dataset.digest}")
                 file = _TunedFile(path, dataset.digest, {})
             for name, new in tunings.items():
-                others = [old for old in file.methods.get(name, []) if old.stream != new.stream]
-                file.methods[name] = [*others, new]
+                task, earlier = (new.stream, new.sizes), file.methods.get(name, [])
+                others = [old for old in earlier if (old.stream, old.sizes) != task]
+                file.methods[name] = [new, *others]  # it comes before one without sizes
             methods = {name: list(map(asdict, some)) for name, some in file.methods.items()}
             content = {"format_version": FORMAT_VERSION, "data": file.data, "methods": methods}
             write_text(file.path, yaml.safe_dump(content, sort_keys=False, default_flow_style=None))

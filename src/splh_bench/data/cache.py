@@ -47,7 +47,7 @@ def load_dataset(config: DatasetConfig, folders: Folders, in_use: ExitStack) -> 
         in_use.enter_context(FileLock(mark))
     info = describe(config, facts)
     as_read = facts["notes"], facts["labels_from"], tuple(facts["item_shape"])
-    return Dataset(info, folder, stamps_of(folder), *as_read)
+    return Dataset(info, folder, stamps_of(folder), *as_read, facts["class_names"])
 
 
 def _code_of_readers(config: DatasetConfig) -> list[str]:

@@ -14,7 +14,7 @@ from splh_bench.data.outliers import Outliers, find_outliers
 from splh_bench.data.samples import Samples
 from splh_bench.data.stored import mean_of
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.labels import UNLABELLED, is_multi_hot, number_classes
+from splh_bench.labels import UNLABELLED, has_label, is_multi_hot, number_classes
 
 _ELSEWHERE = Remedy({"labels": "NAME"}, "if the labels are elsewhere")
 _PLACES_NAMED = 5
@@ -69,9 +69,13 @@ def _write(
     content.update(sides.tobytes() if n_training or not sides.all() else b"")
     content.update(f"{samples.n_image_features or ''}".encode())
     class_sizes = labels.sum(axis=0) if labels.ndim == 2 else np.bincount(labels[labels >= 0])
-    n_unlabelled = 0 if labels.ndim == 2 else np.count_nonzero(labels == UNLABELLED)
+    n_unlabelled = np.count_nonzero(~has_label(labels))
     notes = list(samples.notes)
-    if n_unlabelled and (samples.labels[samples.lacks_label].astype(str) == "-1").any():
+    if (
+        n_unlabelled
+        and labels.ndim == 1
+        and (samples.labels[samples.lacks_label].astype(str) == "-1").any()
+    ):
         notes.append(
             "A label of -1 means no label. If it is a class, add dataset.unlabelled=empty."
         )
@@ -90,9 +94,19 @@ def _write(
             cautions_about(features, labels, sides, rounding) if is_checked else []
         ),
         "labels_from": samples.labels_from,
+        "class_names": _class_names(samples.labels[kept], labels),
         "notes": notes,
         "item_shape": list(samples.parts[0].shape[1:]),
     }
+
+
+def _class_names(given: np.ndarray, numbers: np.ndarray) -> list[str]:
+    """Return the file's label for each number. That of a one-hot row is its column."""
+    if numbers.ndim == 2:
+        return []
+    classes, rows = np.unique(numbers, return_index=True)
+    firsts = given[rows[classes != UNLABELLED]]
+    return (firsts.argmax(axis=1) if firsts.ndim == 2 else firsts).astype(str).tolist()
 
 
 def _sides_without_copies(samples: Samples) -> tuple[np.ndarray, np.ndarray]:

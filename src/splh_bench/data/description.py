@@ -29,7 +29,7 @@ class DatasetInfo:
     n_own_training: int = 0
     """0 unless the file has a training part besides its database."""
     n_unlabelled: int = 0
-    """The items whose class is stored as −1. Multi-hot labels have a row of zeros instead."""
+    """The items whose class is stored as −1, or whose multi-hot labels are a row of zeros."""
     n_image_features: int = 0
     """0 unless an item has two views. The image's features then stand before the text's."""
     cautions: str = ""
@@ -99,6 +99,8 @@ def about_row_count(config: DatasetConfig, n_items: int, n_features: int) -> str
 def describe(config: DatasetConfig, facts: dict[str, Any]) -> DatasetInfo:
     """Data that is not what its config says is labelled so."""
     label, kind, qualifier = str(config.label), config.kind, config.qualifier
+    if kind == "stand-in" and not config.stands_in:
+        kind = "public"
     about = config.about.get(facts["digest"], config.about.get("any", ""))
     n, d = facts["n_items"], facts["n_features"]
     if kind in ("paper", "rebuilt") and not has_expected_shape(config, n, d):

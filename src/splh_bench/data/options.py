@@ -42,6 +42,8 @@ class DatasetConfig:
     name: str | None = None
     label: str | None = None
     kind: str = "own"
+    stands_in: bool = True
+    """If not, a stand-in counts as public data in its own right. The paper's experiments set it."""
     qualifier: str = ""
     """Follows the label in titles, in brackets."""
     about: dict[str, str] = field(default_factory=dict)

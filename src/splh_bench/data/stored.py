@@ -26,6 +26,8 @@ class Dataset:
     """The file's column or variable that was taken for the labels."""
     item_shape: tuple[int, ...]
     """Of one item, before it was flattened."""
+    class_names: list[str]
+    """The file's label for each number of a class. Multi-hot labels have none."""
 
     _mapped: dict[str, np.ndarray] = field(default_factory=dict, init=False, compare=False)
 

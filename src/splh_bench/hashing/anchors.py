@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from splh_bench.hashing.base import OnlineHasher
@@ -12,6 +13,7 @@ from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.learner import StreamLearner, Views
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.parameters import Count, checked_parameters
+from splh_bench.views import VIEWS, view_number
 
 WIDTH_SAMPLES = 2000
 """How many samples a kernel's width is estimated from."""
@@ -85,6 +87,7 @@ class _Wrapper:
     n_anchors: int
     n_bits: int
     random_state: int | None
+    _stream_length: int
 
     @property
     def supervised(self) -> bool:
@@ -98,8 +101,14 @@ class _Wrapper:
     def offline(self) -> bool:
         return self.method.offline
 
+    @property
+    def learns(self) -> bool:
+        return self.method.learns
+
     def _fresh_method(self) -> Any:
-        return clone(self.method).set_params(n_bits=self.n_bits, random_state=self.random_state)
+        method = clone(self.method).set_params(n_bits=self.n_bits, random_state=self.random_state)
+        method._stream_length = self._stream_length
+        return method
 
     def _why_not(self, n_features: int, y: np.ndarray) -> str | None:
         checked_parameters(self)
@@ -112,7 +121,10 @@ class _Wrapper:
         self.method_ = self.method_._finished()
 
     def _is_linear(self, as_queries: bool = False) -> bool:
-        return self.method._is_linear()
+        return self.method_._is_linear() if "method_" in vars(self) else self.method._is_linear()
+
+    def _has_values(self, as_queries: bool = False) -> bool:
+        return self.method._has_values()
 
 
 @dataclass(eq=False)
@@ -143,7 +155,14 @@ class Anchored(_Wrapper, OnlineHasher):  # type: ignore[override]
         return _behind(self._kernel(), self.method_._linear_form())
 
     def _project(self, X: np.ndarray) -> np.ndarray:
-        return self.method_._project(_unit_features(X, *self._kernel()))
+        return self.method_._as_finished().decision_function(_unit_features(X, *self._kernel()))
+
+    def _codes(self, X: np.ndarray) -> np.ndarray:
+        return self.method_._as_finished().transform(_unit_features(X, *self._kernel()))
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Encode `X` with the method's own `transform`."""
+        return self._signs(self._finished()._codes, self._as_known_features(X))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -172,10 +191,20 @@ class AnchoredViews(_Wrapper, CrossModalHasher):  # type: ignore[override]
         return _behind(self.kernels_[view], self.method_._linear_form(view))
 
     def _project(self, X: np.ndarray, view: int) -> np.ndarray:
-        return self.method_._project(_unit_features(X, *self.kernels_[view]), view)
+        features = _unit_features(X, *self.kernels_[view])
+        return self.method_._as_finished().decision_function(features, VIEWS[view])
+
+    def _codes(self, X: np.ndarray, view: int) -> np.ndarray:
+        features = _unit_features(X, *self.kernels_[view])
+        return self.method_._as_finished().transform(features, VIEWS[view])
+
+    def transform(self, X: ArrayLike, view: str) -> np.ndarray:
+        """Encode `X` with the method's own `transform`."""
+        number = view_number(view)
+        return self._signs(self._finished()._codes, self._as_known_features(X, number), number)
 
     def _stored_codes(self, view: int) -> np.ndarray | None:
-        return self.method_._stored_codes(view)
+        return self.method_._as_finished().stored_codes(VIEWS[view])
 
 
 def with_anchors(method: StreamLearner, n_anchors: int) -> StreamLearner:

@@ -1,6 +1,7 @@
 """The estimator that every method for items with one view extends."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -75,8 +76,14 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StreamLear
         """Encode `X` (n, features) as a boolean array (n, n_bits)."""
         return self._signs(self._finished()._project, self._as_known_features(X))
 
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return the real values (n, n_bits) whose signs are the codes of `X`."""
+        return self._values(self._finished()._project, self._as_known_features(X))
+
     def transform_queries(self, X: ArrayLike) -> np.ndarray:
         """Encode queries for a database of the method's own codes."""
+        if not self._overrides(OnlineHasher, "_project_queries"):
+            return self.transform(X)
         return self._signs(self._finished()._project_queries, self._as_known_features(X))
 
     def stored_codes(self) -> np.ndarray | None:
@@ -92,15 +99,20 @@ class OnlineHasher(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StreamLear
     def _stored_codes_of_view(self, view: int) -> np.ndarray | None:
         return self.stored_codes()
 
-    def _values_of_views(self, views: Views) -> np.ndarray:
-        return self._project(views[0])
+    def _values_of_view(self, X: np.ndarray, view: int, as_queries: bool = False) -> np.ndarray:
+        if as_queries and self._overrides(OnlineHasher, "_project_queries"):
+            return self._values(self._finished()._project_queries, self._as_known_features(X))
+        return self.decision_function(X)
+
+    def _has_values(self, as_queries: bool = False) -> bool:
+        if as_queries and self._overrides(OnlineHasher, "transform_queries"):
+            return False
+        writes = partial(self._overrides, OnlineHasher)
+        return writes("decision_function") or not writes("transform")
 
     def _is_linear(self, as_queries: bool = False) -> bool:
-        steps = ["_project_queries", "transform_queries"] if as_queries else ["transform"]
-        return all(
-            getattr(type(self), name) is getattr(OnlineHasher, name)
-            for name in ("_project", *steps)
-        )
+        steps = ["_project_queries", "transform_queries"] if as_queries else []
+        return not self._overrides(OnlineHasher, "_project", "transform", *steps)
 
     def _form_of_view(self, view: int) -> LinearForm:
         return self._linear_form()

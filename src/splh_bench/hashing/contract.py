@@ -17,9 +17,10 @@ from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.persistence import load_model, save_model
 from splh_bench.hashing.state import is_tensor, tensor_as_array
+from splh_bench.labels import UNLABELLED
 from splh_bench.views import VIEWS
 
-_N_FEATURES, _N_IMAGE_FEATURES, _N_CLASSES = 64, 40, 5
+_N_FEATURES, _N_TEXT_FEATURES, _N_CLASSES = 64, 24, 5
 
 
 @dataclass
@@ -30,36 +31,31 @@ class OneViewAtATime:
     view: str
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
-        self.model.fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
+        self.model.fit(np.hsplit(X, [-_N_TEXT_FEATURES]), y)
         return self
 
     def partial_fit(self, X: np.ndarray, y: Any) -> Self:
-        self.model.partial_fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
+        self.model.partial_fit(np.hsplit(X, [-_N_TEXT_FEATURES]), y)
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        parts = zip(np.hsplit(X, [_N_IMAGE_FEATURES]), VIEWS, strict=True)
-        return {view: self.model.transform(part, view) for part, view in parts}[self.view]
+        return self.model.transform(self._own_part(X), self.view)
 
     transform_queries = transform
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.model.decision_function(self._own_part(X), self.view)
 
     def stored_codes(self) -> np.ndarray | None:
         return self.model.stored_codes(self.view)
 
-    def _chunk_size(self) -> int:
-        return self.model._chunk_size()
+    def _own_part(self, X: np.ndarray) -> np.ndarray:
+        return X[:, -_N_TEXT_FEATURES:] if VIEWS.index(self.view) else X[:, :-_N_TEXT_FEATURES]
 
-    @property
-    def n_bits(self) -> int:
-        return self.model.n_bits
-
-    @property
-    def offline(self) -> bool:
-        return self.model.offline
-
-    @property
-    def own_codes(self) -> str:
-        return self.model.own_codes
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # as pickle asks, before there is a model
+            raise AttributeError(name)
+        return getattr(self.model, name)
 
 
 Subject = OnlineHasher | OneViewAtATime
@@ -206,6 +202,30 @@ def names_of_classes_do_not_matter(method: Subject) -> None:
         _require_same_codes(_fresh(method).fit(X, labels), numbered, X)
 
 
+def several_labels_are_learned_or_refused(method: Subject) -> None:
+    """A method that takes multi-hot labels gets rows with one, with two, and with none."""
+    X, y = _stream(method)
+    labels = np.eye(_N_CLASSES, dtype=bool)[y]
+    labels[::3] |= np.roll(labels[::3], 1, axis=1)
+    labels[1::50] = False
+    if not _fresh(method)._why_not(_N_FEATURES, labels):
+        _require_usable_codes(_fresh(method).fit(X, labels), X)
+
+
+def missing_labels_are_learned_if_declared(method: Subject) -> None:
+    if method.learns_unlabelled:
+        X, y = _stream(method)
+        y[::3] = UNLABELLED
+        _require_usable_codes(_fresh(method).fit(X, y), X)
+
+
+def codes_are_the_signs_of_the_decision_function(method: Subject) -> None:
+    X, y = _stream(method)
+    if (model := _fresh(method).fit(X, y))._has_values():
+        agree = (model.decision_function(X[:300]) > 0) == model.transform(X[:300])
+        _require(agree.all(), "they differ")
+
+
 def any_length_and_precision_works(method: Subject) -> None:
     X, y = _stream(method)
     _require_usable_codes(_fresh(method, n_bits=12).fit(X.astype(float), y), X)
@@ -281,6 +301,9 @@ CHECKS: list[Callable[[Subject], None]] = [
     one_sample_is_enough_to_encode,
     classes_may_come_alone_and_late,
     names_of_classes_do_not_matter,
+    several_labels_are_learned_or_refused,
+    missing_labels_are_learned_if_declared,
+    codes_are_the_signs_of_the_decision_function,
     any_length_and_precision_works,
     bad_input_is_refused_and_harms_nothing,
     memory_does_not_grow_with_the_stream,

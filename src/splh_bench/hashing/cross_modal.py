@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from splh_bench.hashing.inputs import as_features, as_stream_labels
 from splh_bench.hashing.learner import StreamLearner, Views
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.parameters import Count
-from splh_bench.views import VIEWS
+from splh_bench.views import VIEWS, view_number
 
 
 @dataclass(eq=False, kw_only=True)
@@ -84,12 +85,17 @@ class CrossModalHasher(StreamLearner):
 
     def transform(self, X: ArrayLike, view: str) -> np.ndarray:
         """Encode the features `X` of the view "image" or "text", as booleans (n, n_bits)."""
-        number, finished = _number_of(view), self._finished()
+        number, finished = view_number(view), self._finished()
         return self._signs(finished._project, self._as_known_features(X, number), number)
+
+    def decision_function(self, X: ArrayLike, view: str) -> np.ndarray:
+        """Return the real values (n, n_bits) whose signs are the codes of `X`."""
+        number, finished = view_number(view), self._finished()
+        return self._values(finished._project, self._as_known_features(X, number), number)
 
     def stored_codes(self, view: str) -> np.ndarray | None:
         """Return the codes that the method has learned for one view of its pairs, or None."""
-        return self._checked_stored_codes(self._finished()._stored_codes(_number_of(view)))
+        return self._checked_stored_codes(self._finished()._stored_codes(view_number(view)))
 
     def _begin_views(self, views: Views, y: np.ndarray) -> None:
         self.view_sizes_ = [X.shape[1] for X in views]
@@ -107,12 +113,15 @@ class CrossModalHasher(StreamLearner):
     def _stored_codes_of_view(self, view: int) -> np.ndarray | None:
         return self.stored_codes(VIEWS[view])
 
-    def _values_of_views(self, views: Views) -> np.ndarray:
-        return np.hstack([self._project(X, view) for view, X in enumerate(views)])
+    def _values_of_view(self, X: np.ndarray, view: int, as_queries: bool = False) -> np.ndarray:
+        return self.decision_function(X, VIEWS[view])
+
+    def _has_values(self, as_queries: bool = False) -> bool:
+        writes = partial(self._overrides, CrossModalHasher)
+        return writes("decision_function") or not writes("transform")
 
     def _is_linear(self, as_queries: bool = False) -> bool:
-        steps = "_project", "transform"
-        return all(getattr(type(self), name) is getattr(CrossModalHasher, name) for name in steps)
+        return not self._overrides(CrossModalHasher, "_project", "transform")
 
     def _form_of_view(self, view: int) -> LinearForm:
         return self._linear_form(view)
@@ -125,9 +134,3 @@ class CrossModalHasher(StreamLearner):
                 f" {self.view_sizes_[view]}"
             )
         return array
-
-
-def _number_of(view: str) -> int:
-    if view not in VIEWS:
-        raise InputError(f'view must be "image" or "text", not {view!r}')
-    return VIEWS.index(view)

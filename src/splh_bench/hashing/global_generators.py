@@ -29,12 +29,3 @@ def seeded_generators(*seeds: int) -> Iterator[None]:
         np.random.set_state(numpy_state)
         if torch:
             torch.set_rng_state(torch_state)
-
-
-def generator_states() -> list[object]:
-    """Return a value that changes whenever one of the generators is drawn from."""
-    states: list[object] = [random.getstate()]
-    states += [np.asarray(part).tobytes() for part in np.random.get_state()]
-    if torch := sys.modules.get("torch"):
-        states.append(torch.get_rng_state().numpy().tobytes())
-    return states

@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
 from splh_bench.errors import DivergenceError, InputError
+from splh_bench.hashing.copying import independent_copy
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.parameters import Bits, checked_parameters
@@ -69,6 +70,7 @@ class StreamLearner(BaseEstimator):
 
     _has_seen_multi_hot = False
     _shared_work = cast(Any, None)  # the harness sets a SharedWork here
+    _stream_length = 0  # the harness says here how many samples the method will get
     n_samples_seen_ = 0
 
     # What a method writes.
@@ -110,8 +112,12 @@ class StreamLearner(BaseEstimator):
     def _stored_codes_of_view(self, view: int) -> np.ndarray | None:
         raise NotImplementedError
 
-    def _values_of_views(self, views: Views) -> np.ndarray:
-        """Return the real values behind the bits of every view, side by side."""
+    def _values_of_view(self, X: np.ndarray, view: int, as_queries: bool = False) -> np.ndarray:
+        """Return the real values whose signs are the codes."""
+        raise NotImplementedError
+
+    def _has_values(self, as_queries: bool = False) -> bool:
+        """Return whether the codes are those signs, which they need not be if it writes its own."""
         raise NotImplementedError
 
     def _is_linear(self, as_queries: bool = False) -> bool:
@@ -122,15 +128,20 @@ class StreamLearner(BaseEstimator):
         raise NotImplementedError
 
     def _hash_function(self, view: int, as_queries: bool = False) -> HashFunction:
-        """Return today's hash function, which further learning does not change."""
+        """Return today's hash function. Only a linear form of ours outlasts further learning."""
         finished = self._finished()
-        if self._is_linear(as_queries):
+        if finished._is_linear(as_queries):
             form = finished._form_of_view(view)
-            if type(form.weights) is np.ndarray and form.weights.shape[1:] == (self.n_bits,):
-                return form
-        frozen = copy.copy(finished)
-        frozen._finished_copy = [finished]
-        return partial(frozen._codes_of_view, view=view, as_queries=as_queries)
+            if form.is_plain and form.weights.shape[1:] == (self.n_bits,):
+                return copy.deepcopy(form)
+        return partial(self._codes_of_view, view=view, as_queries=as_queries)
+
+    def _overrides(self, base: type, *names: str) -> bool:
+        """Return whether the method has written its own form of any of these of `base`."""
+        return any(
+            name in vars(self) or getattr(type(self), name) is not getattr(base, name)
+            for name in names
+        )
 
     def _learned_state(self) -> dict[str, Any]:
         """Return the attributes that learning has set, without the samples that wait."""
@@ -155,9 +166,14 @@ class StreamLearner(BaseEstimator):
         start._begin_views(views, y)
         start.n_samples_seen_, start._finished_copy = 1, [start]
         try:
-            return start if np.isfinite(start._values_of_views(views)).all() else None
+            start._values_of_views(views)
         except Exception:  # any method's state may be incomplete in its own way
             return None
+        return start
+
+    def _values_of_views(self, views: Views) -> np.ndarray:
+        """Return the real values of every view, side by side."""
+        return np.hstack([self._values_of_view(X, view) for view, X in enumerate(views)])
 
     # The stream. A sample's views stand side by side in X.
 
@@ -258,7 +274,7 @@ class StreamLearner(BaseEstimator):
         if self._finished_copy is None:  # as in a copy
             self._finished_copy = []
         if not self._finished_copy:
-            finished = copy.deepcopy(self)
+            finished = independent_copy(self)
             finished._shared_work = self._shared_work
             if len(finished._waiting_X):
                 finished._learn(finished._waiting_X, finished._waiting_y)
@@ -271,21 +287,35 @@ class StreamLearner(BaseEstimator):
             self._finished_copy.append(finished)
         return self._finished_copy[0]
 
+    def _as_finished(self) -> Self:
+        """Return a finished copy in a form that encodes without being finished once more."""
+        ready = copy.copy(self)
+        ready._finished_copy = [self]
+        return ready
+
     def _signs(self, project: Callable[..., np.ndarray], X: np.ndarray, *more: Any) -> np.ndarray:
-        """Return where `project(X, *more)` is positive, a block of rows at a time."""
-        codes = np.empty((len(X), self.n_bits), dtype=bool)
+        """Return where `project(X, *more)` is positive."""
+        return np.concatenate([values > 0 for values in self._in_blocks(project, X, *more)])
+
+    def _values(self, project: Callable[..., np.ndarray], X: np.ndarray, *more: Any) -> np.ndarray:
+        return np.concatenate(list(self._in_blocks(project, X, *more)))
+
+    def _in_blocks(
+        self, project: Callable[..., np.ndarray], X: np.ndarray, *more: Any
+    ) -> Iterator[np.ndarray]:
+        """Yield `project(X, *more)`, checked, for a block of rows at a time."""
+        yield np.empty((0, self.n_bits), self.dtype_)
         for start in range(0, len(X), _ENCODING_BLOCK):
-            rows = slice(start, start + _ENCODING_BLOCK)
-            projections = project(X[rows], *more)
-            if np.shape(projections) != codes[rows].shape:
+            block = X[start : start + _ENCODING_BLOCK].copy()  # `project` may work in place
+            values = np.asarray(project(block, *more)).copy()  # and may use its own array again
+            if values.shape != (shape := (len(block), self.n_bits)):
                 raise InputError(
                     f"{type(self).__name__}.{project.__name__} must return a value for each sample"
-                    f" and bit, of shape {codes[rows].shape}, not {np.shape(projections)}"
+                    f" and bit, of shape {shape}, not {values.shape}"
                 )
-            if not np.isfinite(projections).all():
+            if not np.isfinite(values).all():
                 raise self._divergence()
-            codes[rows] = projections > 0
-        return codes
+            yield values
 
     def _checked_stored_codes(self, codes: np.ndarray | None) -> np.ndarray | None:
         expected = (self.n_samples_seen_, self.n_bits), bool

@@ -1,4 +1,4 @@
-"""Converts stored models and records of the three former SPLH classes to the one SPLH."""
+"""Converts stored models and records of methods that have since changed their parameters."""
 
 from typing import Any
 
@@ -19,3 +19,9 @@ def former_splh_choices(class_path: str, parameters: dict[str, Any]) -> dict[str
     if "rounds" in parameters:
         return {}
     return _CHOICES_BY_CLASS.get(class_path, {})
+
+
+def former_parameters(cls: type) -> dict[str, Any]:
+    """Return the values that a stored model had in effect for parameters which came later."""
+    is_open_ridge = any(base.__module__.endswith("baselines.open_ridge") for base in cls.__mro__)
+    return {"whole_up_to": 0, "temperature": 0.0} if is_open_ridge else {}

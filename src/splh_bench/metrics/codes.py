@@ -1,5 +1,7 @@
 """Binary codes, packed into 32-bit words."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -29,6 +31,21 @@ def as_bits(codes: ArrayLike, name: str) -> np.ndarray:
     return bits
 
 
+def as_values(values: ArrayLike, name: str) -> np.ndarray:
+    """Return the real values (n, bits) whose signs are some codes."""
+    array = np.asarray(values)
+    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be a matrix (items, bits), not of shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} holds NaN or infinity")
+    if array.min() >= 0 or (np.abs(array) == 1).all():
+        raise InputError(
+            f"for an asymmetric ranking, {name} must be the real values before the sign, above 0"
+            " where a bit is set and below 0 elsewhere, and not bits or probabilities"
+        )
+    return array.astype(float)
+
+
 def pack(bits: np.ndarray) -> np.ndarray:
     """Pack booleans (n, bits) into uint32 (n, words). The last word is filled with zeros."""
     n, n_bits = bits.shape
@@ -45,34 +62,66 @@ def unpack(packed: np.ndarray, n_bits: int) -> np.ndarray:
 
 def distinct(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the different codes in order of appearance, and each row's index among them."""
-    codes, index = np.empty_like(packed), np.empty(len(packed), dtype=np.int32)
-    table = np.full(2 << len(packed).bit_length(), -1, dtype=np.int32)
-    return codes[: _number_codes(packed, table, codes, index)], index
+    groups = EqualRows(packed)
+    return packed.take(groups.firsts, axis=0), groups.index
+
+
+class EqualRows:
+    """The groups of equal rows in a matrix of 32-bit values, numbered in order of appearance."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        firsts, self.index = np.empty((2, len(rows)), dtype=np.int32)
+        table = np.full(2 << len(rows).bit_length(), -1, dtype=np.int32)
+        self.firsts = firsts[: _number_rows(rows.view(np.uint32), table, firsts, self.index)]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.index)
+
+    def members(self, groups: np.ndarray) -> np.ndarray:
+        """Return the rows of these groups, one group after another."""
+        rows, ends = self._by_group
+        sizes = self.sizes[groups]
+        return rows[np.repeat(ends[groups] - sizes.cumsum(), sizes) + np.arange(sizes.sum())]
+
+    @cached_property
+    def _by_group(self) -> tuple[np.ndarray, np.ndarray]:
+        return sorted_by_value(self.index, self.sizes), self.sizes.cumsum()
+
+
+def sorted_by_value(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return a stable `argsort` of small whole numbers, given how often each occurs."""
+    rows = np.empty(len(values), dtype=np.uint32)
+    _place_rows(values, np.cumsum(counts) - counts, rows)
+    return rows
 
 
 @kernel
-def _number_codes(
-    packed: np.ndarray, table: np.ndarray, codes: np.ndarray, index: np.ndarray
-) -> int:
-    """Number the codes with a hash table, which is about ten times as fast as sorting them."""
-    n_codes, last_slot = 0, len(table) - 1
-    for row in range(len(packed)):
+def _place_rows(values: np.ndarray, next_place: np.ndarray, rows: np.ndarray) -> None:
+    for row in range(len(values)):
+        rows[next_place[values[row]]] = row
+        next_place[values[row]] += 1
+
+
+@kernel
+def _number_rows(rows: np.ndarray, table: np.ndarray, firsts: np.ndarray, index: np.ndarray) -> int:
+    """Number the rows with a hash table, which is about ten times as fast as sorting them."""
+    n_groups, last_slot = 0, len(table) - 1
+    for row in range(len(rows)):
         mixed = np.uint64(0)
-        for word in range(packed.shape[1]):
-            mixed = (mixed ^ np.uint64(packed[row, word])) * np.uint64(0x9E3779B97F4A7C15)
+        for word in range(rows.shape[1]):
+            mixed = (mixed ^ np.uint64(rows[row, word])) * np.uint64(0x9E3779B97F4A7C15)
             mixed ^= mixed >> np.uint64(32)
         slot = np.int64(mixed & np.uint64(last_slot))
         while table[slot] >= 0:
             same = True
-            for word in range(packed.shape[1]):
-                same &= codes[table[slot], word] == packed[row, word]
+            for word in range(rows.shape[1]):
+                same &= rows[table[slot], word] == rows[row, word]
             if same:
                 break
             slot = (slot + 1) & last_slot
         if table[slot] < 0:
-            for word in range(packed.shape[1]):
-                codes[n_codes, word] = packed[row, word]
-            table[slot] = n_codes
-            n_codes += 1
-        index[row] = table[slot]
-    return n_codes
+            table[slot], firsts[n_groups], index[row] = row, row, n_groups
+            n_groups += 1
+        index[row] = index[table[slot]]
+    return n_groups

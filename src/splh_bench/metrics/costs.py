@@ -1,5 +1,6 @@
 """What a run costs, as a score."""
 
+import timeit
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -20,3 +21,35 @@ class Cost(Score):
 
     def __call__(self, retrieval: Retrieval) -> float:
         return retrieval.costs[self.column]
+
+
+class BytesPerItem(Score):
+    """What has to be stored for each item of the database. The model itself is not counted."""
+
+    higher_is_better: ClassVar[bool] = False
+    at_every_checkpoint: ClassVar[bool] = False
+    by_group: ClassVar[bool] = False
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        return retrieval.bytes_per_item()
+
+
+@dataclass(kw_only=True)
+class SearchTime(Score):
+    """The milliseconds a query takes to be encoded and to find its `k` nearest items.
+
+    Queries go in one batch, on one thread. A first search builds what searches share.
+    """
+
+    k: int = 100
+
+    higher_is_better: ClassVar[bool] = False
+    at_every_checkpoint: ClassVar[bool] = False
+    by_group: ClassVar[bool] = False
+    needs_timing: ClassVar[bool] = True
+
+    def __call__(self, retrieval: Retrieval) -> float:
+        searching = min(timeit.repeat(lambda: retrieval.search(self.k), number=1, repeat=3))
+        n_encoded = retrieval.n_queries + retrieval.n_items
+        encoding = retrieval.costs.get("encode_seconds", 0) / n_encoded
+        return 1000 * (searching / retrieval.n_queries + encoding)

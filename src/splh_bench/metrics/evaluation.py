@@ -1,5 +1,6 @@
 """Retrieval scores for binary codes."""
 
+import warnings
 from dataclasses import InitVar, dataclass
 from functools import cached_property
 from numbers import Integral
@@ -11,12 +12,18 @@ from numpy.typing import ArrayLike
 
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.labels import as_labels, marked_as_unlabelled, number_classes
-from splh_bench.metrics import averaged_ties, ranking, stable_ties
-from splh_bench.metrics.codes import as_bits, pack
-from splh_bench.metrics.task import Task
+from splh_bench.metrics import averaged_ties, stable_ties
+from splh_bench.metrics.codes import as_bits, as_values, pack
+from splh_bench.metrics.rankers import HAMMING, Ranker
+from splh_bench.metrics.ranking import mean_over_queries, of_each_query, score_queries
+from splh_bench.metrics.task import QueryScores, Task
+from splh_bench.metrics.vector_rankers import Asymmetric
 
 Ties = Literal["stable", "average"]
 NoHit = Literal["drop", "zero"]
+
+RANKERS: dict[str, Ranker] = {"hamming": HAMMING, "asymmetric": Asymmetric()}
+"""The values of `ranking`."""
 
 _TIE_RULES = {"stable": stable_ties.score_queries, "average": averaged_ties.score_queries}
 
@@ -49,13 +56,13 @@ class Scores:
         """
         n_relevant = vars(self)["_task"].n_relevant
         each = vars(self)["_precision_sums"] / np.where(n_relevant > 0, n_relevant, np.nan)
-        return float(ranking.mean_over_queries(each, self.no_hit))
+        return float(mean_over_queries(each, self.no_hit))
 
     @cached_property
     def ndcg(self) -> float:
         """NDCG over the top K, with shared labels as the gain. It is computed when it is read."""
-        each = ranking.of_each_query(vars(self)["_task"], self.ties, lambda r: r.ndcg(self.top_k))
-        return float(ranking.mean_over_queries(each, self.no_hit))
+        each = of_each_query(vars(self)["_task"], self.ties, lambda r: r.ndcg(self.top_k))
+        return float(mean_over_queries(each, self.no_hit))
 
 
 def evaluate(
@@ -70,6 +77,7 @@ def evaluate(
     threads: int | None = None,
     within: bool = False,
     neighbours: ArrayLike | None = None,
+    ranking: str = "hamming",
 ) -> Scores:
     """Rank the database by Hamming distance from each query, and score the rankings.
 
@@ -86,13 +94,30 @@ def evaluate(
     threads : all cores by default. The scores do not depend on it.
     within : the queries are the database, and each is left out of its own ranking.
     neighbours : (queries, k), in place of the labels: the rows of each query's relevant items.
+    ranking : with "asymmetric", `query_codes` are real values u, and items are ranked by Σ uⱼ bⱼ
+        for their codes b as ±1. The ball of radius 2 is then that of the signs of u.
     """
     if ties not in _TIE_RULES:
         raise unknown_name("tie rule", str(ties), _TIE_RULES)
     if no_hit not in ("drop", "zero"):
         raise unknown_name("no-hit rule", str(no_hit), ("drop", "zero"))
     codes, labels = (query_codes, database_codes), (query_labels, database_labels)
-    return score(checked_task(codes, labels, top_k, threads, within, neighbours), ties, no_hit)
+    task = checked_task(codes, labels, top_k, threads, within, neighbours, ranking)
+    if not within and len(task.queries) > 1 and queries_are_the_database(task):
+        warnings.warn(
+            "The queries are the database, so each finds itself first. Add within=True.",
+            stacklevel=2,
+        )
+    return score(task, ties, no_hit)
+
+
+def queries_are_the_database(task: Task) -> bool:
+    """Return whether both sides have the same codes and labels, row for row."""
+    same_codes = np.array_equal(task.ranker.query_codes(task), task.database)  # type: ignore[arg-type]
+    has_label = task.query_has_label
+    return same_codes and np.array_equal(
+        task.query_labels[has_label], task.database_labels[has_label]
+    )
 
 
 def checked_task(
@@ -102,11 +127,16 @@ def checked_task(
     threads: int | None = None,
     within: bool = False,
     neighbours: ArrayLike | None = None,
+    ranking: str = "hamming",
 ) -> Task:
     for name, value in (("top_k", top_k), ("threads", threads)):
         if value is not None and not (isinstance(value, Integral) and value >= 1):
             raise InputError(f"{name} must be a whole number, 1 or more, or None; not {value!r}")
-    queries, database = as_bits(codes[0], "query_codes"), as_bits(codes[1], "database_codes")
+    if ranking not in RANKERS:
+        raise unknown_name("ranking", str(ranking), RANKERS)
+    ranker = RANKERS[ranking]
+    queries = (as_bits if ranker is HAMMING else as_values)(codes[0], "query_codes")
+    database = as_bits(codes[1], "database_codes")
     if queries.shape[1] != database.shape[1]:
         raise InputError(f"Queries have {queries.shape[1]} bits, the database {database.shape[1]}")
     if within and not (len(queries) == len(database) > 1):
@@ -120,8 +150,8 @@ def checked_task(
         _labels_of(queries, labels[0], "query"), _labels_of(database, labels[1], "database")
     )
     threads, own_places = threads or joblib.cpu_count(), np.arange(len(queries)) if within else None
-    packed = pack(queries), pack(database)
-    return Task(*packed, *numbered, top_k, threads, queries.shape[1], own_places, neighbours)
+    sides = pack(queries) if ranker is HAMMING else queries, pack(database)
+    return Task(*sides, *numbered, top_k, threads, queries.shape[1], own_places, neighbours, ranker)
 
 
 def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.ndarray:
@@ -140,21 +170,30 @@ def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.nd
 
 def score(task: Task, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
     """Do what `evaluate` does, for input that is already checked and packed."""
-    is_usual = task.own_places is None and task.neighbours is None
-    each = _TIE_RULES[ties](task) if is_usual else ranking.score_queries(task, ties)
+    each = ball = _of_each_query(task, ties)
+    has_bits = task.ranker.query_codes(task) is not None
+    if has_bits and task.ranker is not HAMMING:
+        ball = _of_each_query(task.by_hamming(), ties)
+    in_ball = ball.relevant_in_ball / np.maximum(ball.in_ball, 1)
     n_counted = each.has_hit.sum() if no_hit == "drop" else len(task.queries)
     precisions = each.hits_at_k.mean(axis=0) / task.ks
     return Scores(
         map=float(each.average_precision.sum() / n_counted) if n_counted else 0.0,
-        precision_h2=float(np.mean(each.relevant_in_ball / np.maximum(each.in_ball, 1))),
+        precision_h2=float(np.mean(in_ball)) if has_bits else np.nan,
         precision_at_k=dict(zip(task.ks.tolist(), precisions.tolist(), strict=True)),
-        empty_h2=float(np.mean(each.in_ball == 0)),
+        empty_h2=float(np.mean(ball.in_ball == 0)) if has_bits else np.nan,
         top_k=task.top_k,
         ties=ties,
         no_hit=no_hit,
         task=task,
         precision_sums=each.precision_sum,
     )
+
+
+def _of_each_query(task: Task, ties: Ties) -> QueryScores:
+    """The kernels know the usual task: Hamming distance, and relevance by labels."""
+    is_usual = task.ranker is HAMMING and task.own_places is None and task.neighbours is None
+    return _TIE_RULES[ties](task) if is_usual else score_queries(task, ties)
 
 
 def _labels_of(codes: np.ndarray, labels: ArrayLike, side: str) -> np.ndarray:

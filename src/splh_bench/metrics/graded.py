@@ -25,7 +25,7 @@ class NormalisedDiscountedGain(_ToADepth):
 class AverageCumulativeGain(_ToADepth):
     def __call__(self, retrieval: Retrieval) -> float:
         depth = self.k or retrieval.top_k
-        return retrieval.mean(lambda ranking: ranking.by_rank(ranking.gains, depth).mean())
+        return retrieval.mean(lambda ranking: ranking.by_rank(ranking.gains, depth).mean(), depth)
 
 
 class WeightedAveragePrecision(_ToADepth):
@@ -33,4 +33,4 @@ class WeightedAveragePrecision(_ToADepth):
 
     def __call__(self, retrieval: Retrieval) -> float:
         depth = self.k or retrieval.top_k
-        return retrieval.mean(lambda ranking: ranking.weighted_ap(ranking.gains, depth)[0])
+        return retrieval.mean(lambda ranking: ranking.weighted_ap(ranking.gains, depth)[0], depth)

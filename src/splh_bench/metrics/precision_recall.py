@@ -28,7 +28,7 @@ class Precision(Score):
     def __call__(self, retrieval: Retrieval) -> float:
         if self.k > retrieval.n_items:
             raise InputError(f"Precision@{self.k} needs more than {retrieval.n_items:,} items")
-        return retrieval.mean(lambda ranking: ranking.by_rank(ranking.relevant, self.k).mean())
+        return retrieval.mean(lambda r: r.by_rank(r.relevant, self.k).mean(), self.k)
 
 
 @dataclass(kw_only=True)
@@ -50,7 +50,7 @@ class PrecisionInRadius(Score):
             inside = ranking.relevant[ranking.distances <= self.radius]
             return inside.mean() if inside.size else 0
 
-        return retrieval.mean(of)
+        return retrieval.hamming().mean(of)
 
 
 @dataclass(kw_only=True)
@@ -58,7 +58,10 @@ class RecallInRadius(Score):
     radius: int
 
     def __call__(self, retrieval: Retrieval) -> float:
-        return retrieval.mean(lambda r: _recall(r.relevant[r.distances <= self.radius].sum(), r))
+        def of(ranking: Ranking) -> np.ndarray:
+            return _recall(ranking.relevant[ranking.distances <= self.radius].sum(), ranking)
+
+        return retrieval.hamming().mean(of)
 
 
 @dataclass(kw_only=True)
@@ -76,10 +79,10 @@ class CurveByRadius(Score):
             return [_recall(hits, ranking), hits / np.maximum(items, 1)]
 
         if self.pooled:
-            hits, items = retrieval.mean(_in_balls)
+            hits, items = retrieval.hamming().mean(_in_balls)
             recall, precision = hits / (hits[-1] or 1), hits / np.where(items, items, 1)
         else:
-            recall, precision = retrieval.mean(ratios)
+            recall, precision = retrieval.hamming().mean(ratios)
         return np.c_[np.arange(len(recall)), recall, precision][: retrieval.n_bits + 1].tolist()
 
 

@@ -3,7 +3,7 @@
 Under `ties=average`, every value is its expectation over all orders of equally distant items.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,32 +11,42 @@ import numpy as np
 
 from splh_bench.metrics import averaged_ties
 from splh_bench.metrics.kernels.top_k_search import RADIUS
+from splh_bench.metrics.rankers import HAMMING, NoBitsError, Ranked
 from splh_bench.metrics.task import QueryScores, Task
 
 
 class Ranking:
     """One query's ranking. `gains` are the numbers of labels that each item shares with it."""
 
-    def __init__(self, task: Task, query: int, ties: str) -> None:
-        self.distances, self.gains = task.distances_and_gains(query)
+    def __init__(self, task: Task, query: int, ranked: Ranked, ties: str) -> None:
+        self.places, self._levels = ranked
+        self.gains = task.gains(query, self.places)
         self.relevant = self.gains > 0
-        self._is_stable, self._n_distances = ties == "stable", 32 * task.queries.shape[1] + 1
+        self._is_stable = ties == "stable"
+        self._n_distances = 32 * task.queries.shape[1] + 1 if task.ranker is HAMMING else 0
+
+    @property
+    def distances(self) -> np.ndarray:
+        """Each item's Hamming distance."""
+        if not self._n_distances:
+            raise NoBitsError("needs a ranking by distances in bits")
+        return self._levels
 
     def by_distance(self, values: np.ndarray | None = None) -> np.ndarray:
-        """Return the sum of the items' values at each distance, or else their number."""
+        """Return the sum of the items' values at each Hamming distance, or else their number."""
         return np.bincount(self.distances, values, self._n_distances)
 
     def by_rank(self, values: np.ndarray, depth: int | None = None) -> np.ndarray:
         """Return the items' values, nearest first."""
         if self._is_stable:
             return values[self._order[:depth]]
-        sizes = self.by_distance()
+        sizes = np.bincount(self._levels)
         taken = np.diff(np.minimum(sizes.cumsum(), depth or len(values)), prepend=0)
-        return np.repeat(self.by_distance(values) / np.maximum(sizes, 1), taken)
+        return np.repeat(np.bincount(self._levels, values) / np.maximum(sizes, 1), taken)
 
     @cached_property
     def _order(self) -> np.ndarray:
-        return np.argsort(self.distances, kind="stable")
+        return np.argsort(self._levels, kind="stable")
 
     def ndcg(self, depth: int | None) -> float:
         """Return NDCG over the top `depth`, or NaN if nothing in the database is relevant."""
@@ -55,7 +65,9 @@ class Ranking:
         With gains of 0 and 1 this is AP. It is 0 without a hit.
         """
         if not self._is_stable:
-            n, p, total = (self.by_distance(values) for values in (None, self.relevant, gains))
+            n, p, total = (
+                np.bincount(self._levels, values) for values in (None, self.relevant, gains)
+            )
             cutoff = min(depth or len(gains), len(gains))
             return averaged_ties.expected_weighted_ap(n, p, total, cutoff)
         ranked = self.by_rank(gains, depth)
@@ -64,14 +76,24 @@ class Ranking:
         return (np.mean(so_far), 1, so_far.sum()) if hits.size else (0, 0, 0)
 
 
-def of_each_query(task: Task, ties: str, measure: Callable[[Ranking], Any]) -> np.ndarray:
-    """Return `measure` of each query's ranking. Each thread holds one ranking at a time."""
+def rankings(
+    task: Task, ties: str, queries: np.ndarray, depth: int | None = None
+) -> Iterator[Ranking]:
+    """Yield the queries' rankings, one at a time. With `depth`, they may end there."""
+    for query, ranked in zip(queries, task.ranker.rank(task, queries, depth), strict=True):
+        yield Ranking(task, query, ranked, ties)
+
+
+def of_each_query(
+    task: Task, ties: str, measure: Callable[[Ranking], Any], depth: int | None = None
+) -> np.ndarray:
+    """Return `measure` of each query's ranking, of which it may look at the top `depth`."""
     rows: list[Any] = [None] * len(task.queries)
 
-    def fill(query: int) -> None:
-        rows[query] = measure(Ranking(task, query, ties))
+    def fill(queries: np.ndarray) -> None:
+        rows[queries[0] : queries[-1] + 1] = map(measure, rankings(task, ties, queries, depth))
 
-    task.for_each(fill, range(len(rows)))
+    task.for_each(fill, np.array_split(np.arange(len(rows)), min(task.threads, len(rows))))
     return np.array(rows, dtype=float)
 
 
@@ -82,13 +104,17 @@ def mean_over_queries(values: np.ndarray, no_hit: str) -> Any:
 
 
 def score_queries(task: Task, ties: str) -> QueryScores:
+    """Score each query. Only a ranking by Hamming distance has a ball to count."""
+    has_ball = task.ranker is HAMMING
+
     def measure(ranking: Ranking) -> list[float]:
-        in_ball = ranking.distances <= RADIUS
+        in_ball = ranking.relevant[ranking.distances <= RADIUS] if has_ball else np.empty(0)
         hits = ranking.by_rank(ranking.relevant, task.ks[-1]).cumsum()[task.ks - 1]
         ap = ranking.weighted_ap(ranking.relevant, task.cutoff)
-        return [*ap, in_ball.sum(), ranking.relevant[in_ball].sum(), *hits]
+        return [*ap, len(in_ball), in_ball.sum(), *hits]
 
-    scores, values = QueryScores(task), of_each_query(task, ties, measure)
+    depth = task.depth if task.is_shallow and not has_ball else None
+    scores, values = QueryScores(task), of_each_query(task, ties, measure, depth)
     scores.average_precision, scores.has_hit, scores.precision_sum = values.T[:3]
     scores.in_ball, scores.relevant_in_ball = values.T[3:5]
     scores.hits_at_k = values[:, 5:]

@@ -8,48 +8,64 @@ import numpy as np
 
 from splh_bench.errors import InputError
 from splh_bench.metrics.evaluation import NoHit, Scores, Ties, score
-from splh_bench.metrics.ranking import Ranking, mean_over_queries, of_each_query
+from splh_bench.metrics.rankers import HAMMING, NoBitsError
+from splh_bench.metrics.ranking import Ranking, mean_over_queries, of_each_query, rankings
 from splh_bench.metrics.task import Task
 
 
 class Retrieval:
-    """The queries' and the database's codes at one checkpoint, and the run's conventions."""
+    """The queries and the database at one checkpoint, their ranking, and the run's conventions."""
 
     def __init__(self, task: Task, ties: Ties, no_hit: NoHit) -> None:
         self._task, self.top_k, self.ties, self.no_hit = task, task.top_k, ties, no_hit
         self.n_queries, self.n_items, self.n_bits = len(task.queries), task.n_items, task.n_bits
+        self.has_bits = task.ranker.query_codes(task) is not None
         self.costs: dict[str, float] = {}
         """What the run has cost by now, by column of `runs.csv`."""
         self.tasks: list[Retrieval] = []
         """For each task so far: its queries, in the database as it was when that task ended."""
         self.earlier: list[Retrieval] = []
-        """The retrievals at the ends of the earlier tasks. Each keeps only its last task."""
+        """Those at the earlier checkpoints, if a score needs them. Each keeps its last task."""
+        self.all_queries = task
+        """The task with the queries too whose class has not arrived."""
         self._standard: dict[tuple[Ties, int | None], Scores] = {}
 
     def distances(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield each query's Hamming distances and relevances, in the database's order."""
-        for query in range(len(self._task.queries)):
-            distances, gains = self._task.distances_and_gains(query)
-            yield distances, gains > 0
+        for ranking in rankings(self._task, self.ties, np.arange(self.n_queries)):
+            yield ranking.distances, ranking.relevant
 
     def nearest(self, query: int, count: int) -> list[list[int]]:
         """Return a query's nearest items as pairs: the place in the database, and 1 if relevant."""
-        task = self._task
-        distances, gains = task.distances_and_gains(query)
-        top = np.argsort(distances, kind="stable")[:count]
-        skipped = 0 if task.own_places is None else top >= task.own_places[query]
-        return np.c_[top + skipped, gains[top] > 0].tolist()
+        (ranking,) = rankings(self._task, "stable", np.array([query]), count)
+        return ranking.by_rank(np.c_[ranking.places, ranking.relevant], count).tolist()
 
-    def mean(self, measure: Callable[[Ranking], Any]) -> Any:
-        """Return the mean of `measure` over the queries. NaN is treated as `no_hit` says."""
-        return mean_over_queries(of_each_query(self._task, self.ties, measure), self.no_hit)
+    def mean(self, measure: Callable[[Ranking], Any], depth: int | None = None) -> Any:
+        """Return the mean of `measure` over the queries. NaN is treated as `no_hit` says.
+
+        If it looks at no more than the top `depth`, saying so makes it faster.
+        """
+        return mean_over_queries(of_each_query(self._task, self.ties, measure, depth), self.no_hit)
 
     def rankings(self) -> Iterator[np.ndarray]:
         """Yield whether each item is relevant to a query, nearest first, as far as `top_k`."""
         if self.ties != "stable":
             raise InputError(f"a score that is made from rankings cannot follow ties={self.ties}")
-        for distances, relevant in self.distances():
-            yield relevant[np.argsort(distances, kind="stable")[: self.top_k]]
+        for ranking in rankings(self._task, self.ties, np.arange(self.n_queries), self.top_k):
+            yield ranking.by_rank(ranking.relevant, self.top_k)
+
+    def hamming(self) -> "Retrieval":
+        """Return the same codes ranked by Hamming distance, for a score within a radius."""
+        if self._task.ranker is HAMMING:
+            return self
+        return Retrieval(self._task.by_hamming(), self.ties, self.no_hit)
+
+    def with_queries_of(self, later: "Retrieval") -> "Retrieval":
+        """Return this database and these queries, with the queries encoded as they are `later`."""
+        task, all_queries = self._task, later.all_queries
+        queries = all_queries.queries[np.isin(all_queries.query_rows, task.query_rows)]
+        changed = replace(task, queries=queries, ranker=all_queries.ranker)
+        return Retrieval(changed, self.ties, self.no_hit)
 
     def standard(self, ties: Ties | None = None, top_k: int | None = None) -> Scores:
         """Return what `evaluate` would. It is computed once for all scores."""
@@ -62,6 +78,13 @@ class Retrieval:
     def n_distinct_codes(self) -> int:
         """How many different codes the database holds."""
         return self._task.n_distinct_codes()
+
+    def bytes_per_item(self) -> int:
+        return self._task.ranker.bytes_per_item(self._task)
+
+    def search(self, k: int) -> np.ndarray:
+        """Return the places (queries, k) of each query's nearest items, in one thread."""
+        return self._task.ranker.search(self._task, min(k, self.n_items))
 
     def of_queries(self, chosen: np.ndarray) -> "Retrieval":
         return Retrieval(self._task.of_queries(chosen), self.ties, self.no_hit)
@@ -89,6 +112,10 @@ class Score:
     """Whether each of a split's groups of queries is also scored alone."""
     needs_tasks: ClassVar[bool] = False
     """Whether it is only defined for a split that has tasks."""
+    needs_history: ClassVar[bool] = False
+    """Whether it reads `earlier`, so that every checkpoint has to be scored."""
+    needs_timing: ClassVar[bool] = False
+    """Whether it measures time, so that its runs have the machine to themselves."""
 
     def applies(self, retrieval: Retrieval) -> bool:
         """Return whether the score has a value here. If not, tables show a dash."""
@@ -107,11 +134,20 @@ def measure(
         for name, score in scores.items()
         if (is_last or score.at_every_checkpoint) and score.applies(retrieval)
     }
-    values = {name: score(retrieval) for name, score in due.items()}
+    values = {}
+    for name, one in due.items():
+        try:
+            values[name] = one(retrieval)
+        except NoBitsError as error:
+            if retrieval.has_bits:  # otherwise it has no meaning, and tables show a dash
+                raise InputError(
+                    f"the score {name} {error}. Leave out ranking and rerank, or have it read"
+                    " retrieval.hamming()"
+                ) from error
     for name, value in values.items():
         if np.ndim(value) and not (scores[name].is_curve or scores[name].is_list):
             raise InputError(f"the score {name} must be a finite number, not a list")
-    by_group = [name for name in due if due[name].by_group and not np.ndim(values[name])]
+    by_group = [name for name in values if due[name].by_group and not np.ndim(values[name])]
     for group, chosen in groups.items():
         if chosen.any():
             part = retrieval.of_queries(chosen)

@@ -70,7 +70,7 @@ def _count_up_to(ascending: np.ndarray, largest: int) -> int:
 
 def search(task: Task, scores: QueryScores) -> np.ndarray:
     """Return each query's items by distance, exact as far as the task's depth."""
-    tiles, (codes, index) = hamming.Tiles(task.database, task.n_bits), distinct(task.queries)
+    tiles, (codes, index) = task.tiles, distinct(task.queries)
     counts = np.empty((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
     step = min(max(_SCRATCH_VALUES // task.depth, 1), -(-len(codes) // task.threads))
     places = np.arange(1, task.cutoff + 1)

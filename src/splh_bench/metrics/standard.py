@@ -35,14 +35,14 @@ class TieAwareMeanAveragePrecision(Score):
 
 class PrecisionInBall(Score):
     def __call__(self, retrieval: Retrieval) -> float:
-        return retrieval.standard().precision_h2
+        return retrieval.hamming().standard().precision_h2
 
 
 class EmptyBalls(Score):
     higher_is_better: ClassVar[bool] = False
 
     def __call__(self, retrieval: Retrieval) -> float:
-        return retrieval.standard().empty_h2
+        return retrieval.hamming().standard().empty_h2
 
 
 class TopTen(Score):

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from splh_bench.compiled import kernel
 from splh_bench.labels import UNLABELLED
-from splh_bench.metrics.codes import distinct, pack
+from splh_bench.metrics.codes import EqualRows, distinct, pack, sorted_by_value
+from splh_bench.metrics.kernels.top_k_search import Tiles
+from splh_bench.metrics.rankers import HAMMING, NoBitsError, Ranker
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 
@@ -21,7 +22,10 @@ Item = TypeVar("Item")
 
 @dataclass
 class Task:
-    """Packed codes, with labels as class numbers from 0 (−1 for none) or as boolean matrices."""
+    """Queries and a database, in the form that the `ranker` takes: by default, packed codes.
+
+    Labels are class numbers from 0 (−1 for none), or boolean matrices.
+    """
 
     queries: np.ndarray
     database: np.ndarray
@@ -34,6 +38,10 @@ class Task:
     """Where each query stands in the database, to be left out of its own ranking."""
     neighbours: np.ndarray | None = None
     """In place of the labels: the places of each query's relevant items."""
+    ranker: Ranker = HAMMING
+    query_rows: Any = None
+    database_rows: Any = None
+    """The rows of both sides in their dataset, for a ranker that looks their features up."""
     no_label: int | None = None
     """The class that unlabelled queries were given. No item of the database has it."""
     near_counts: np.ndarray | None = field(default=None, init=False)
@@ -63,9 +71,9 @@ class Task:
         if self.own_places is None and self.neighbours is None:
             self.for_each_label(count_members)
         else:
-            counts[:] = [
-                np.count_nonzero(self.distances_and_gains(q)[1]) for q in range(len(counts))
-            ]
+            for query in range(len(counts)):
+                (places,) = self.without_itself(query, self.all_places)
+                counts[query] = np.count_nonzero(self.gains(query, places))
         return counts
 
     @property
@@ -74,33 +82,52 @@ class Task:
         return len(self.database) - (self.own_places is not None)
 
     def of_queries(self, chosen: np.ndarray) -> "Task":
-        names = "queries", "query_labels", "own_places", "neighbours"
-        given = {name: getattr(self, name) for name in names}
-        return replace(
-            self, **{name: rows[chosen] for name, rows in given.items() if rows is not None}
+        return self._part(
+            chosen, "queries", "query_labels", "query_rows", "own_places", "neighbours"
         )
 
     def in_part(self, chosen: np.ndarray) -> "Task":
         """Return the same queries with a part of the database. Relevance must go by labels."""
-        return replace(
-            self, database=self.database[chosen], database_labels=self.database_labels[chosen]
-        )
+        return self._part(chosen, "database", "database_labels", "database_rows")
 
-    def distances_and_gains(self, query: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return each item's Hamming distance from the query, and how many labels they share."""
-        differing = np.bitwise_count(self.database ^ self.queries[query])
-        distances, label = differing.sum(axis=1, dtype=np.uint16), self.query_labels[query]
-        if self.neighbours is not None:
-            gains = np.bincount(self.neighbours[query], minlength=len(distances))
-        elif label.ndim:
-            gains = self._labels_by_class[label].sum(axis=0)
-        else:
-            gains = (self.database_labels == label).view(np.uint8)
+    def _part(self, chosen: np.ndarray, *names: str) -> "Task":
+        given = {name: rows for name in names if (rows := getattr(self, name)) is not None}
+        return replace(self, **{name: rows[chosen] for name, rows in given.items()})
+
+    def by_hamming(self) -> "Task":
+        """Return the same codes, ranked by their Hamming distance."""
+        if (codes := self.ranker.query_codes(self)) is None:
+            raise NoBitsError("needs binary codes")
+        return replace(self, queries=codes, ranker=HAMMING)
+
+    @cached_property
+    def all_places(self) -> np.ndarray:
+        return np.arange(len(self.database))
+
+    @cached_property
+    def groups(self) -> EqualRows:
+        return EqualRows(self.database)
+
+    @cached_property
+    def tiles(self) -> Tiles:
+        return Tiles(self.database, self.n_bits)
+
+    def without_itself(self, query: int, places: np.ndarray, *more: np.ndarray) -> Any:
+        """Return the places, and `more` about them, less the query's own if it has one."""
         if self.own_places is None:
-            return distances, gains
-        return np.delete(distances, self.own_places[query]), np.delete(
-            gains, self.own_places[query]
-        )
+            return places, *more
+        is_other = places != self.own_places[query]
+        return tuple(values[is_other] for values in (places, *more))
+
+    def gains(self, query: int, places: np.ndarray) -> np.ndarray:
+        """Return how many labels the query shares with each item at these ascending places."""
+        if self.neighbours is not None:
+            return np.isin(places, self.neighbours[query], kind="table").view(np.uint8)
+        chosen: Any = slice(None) if len(places) == len(self.database) else places
+        if (label := self.query_labels[query]).ndim:
+            rows = (self._labels_by_class[tag, chosen] for tag in np.flatnonzero(label))
+            return sum(rows, np.zeros(len(places), int))
+        return (self.database_labels[chosen] == label).view(np.uint8)
 
     @property
     def cutoff(self) -> int:
@@ -124,7 +151,7 @@ class Task:
 
     def n_distinct_codes(self) -> int:
         """How many different codes the database holds."""
-        return len(distinct(self.database)[0])
+        return len(self.groups.firsts)
 
     def for_each(self, work: Callable[[Item], None], items: Iterable[Item]) -> None:
         """Do `work`, which writes only its own queries' results, on all threads."""
@@ -176,16 +203,7 @@ class Task:
 def _rows_by_value(values: np.ndarray, n_values: int) -> list[np.ndarray]:
     """Return, for each value from 0 on, the ascending rows that hold it."""
     counts = np.bincount(values, minlength=n_values)
-    rows = np.empty(len(values), dtype=np.uint32)
-    _place_rows(values, np.cumsum(counts) - counts, rows)
-    return np.split(rows, np.cumsum(counts)[:-1])
-
-
-@kernel
-def _place_rows(values: np.ndarray, next_place: np.ndarray, rows: np.ndarray) -> None:
-    for row in range(len(values)):
-        rows[next_place[values[row]]] = row
-        next_place[values[row]] += 1
+    return np.split(sorted_by_value(values, counts), np.cumsum(counts)[:-1])
 
 
 class QueryScores:

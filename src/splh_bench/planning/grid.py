@@ -22,7 +22,8 @@ from splh_bench.records.record import Request
 from splh_bench.runs.method_traits import with_traits
 from splh_bench.specs import PluginSpec, RunSpec
 
-_RULES = ("ties", "no_hit", "database_codes", "updates", "raw_features", "validation")
+_RULES = ("ties", "no_hit", "database_codes", "updates", "raw_features", "validation", "ranking",
+          "rerank")  # fmt: skip
 
 
 def combinations(grid: Grid) -> list[Choices]:
@@ -34,7 +35,7 @@ def plan(workspace: Workspace, dataset: str, grid: Grid, timed: bool = False) ->
     """Return a spec for each distinct combination of the grid's values, on one dataset."""
     grid = dict(sorted(grid.items(), key=lambda item: {"bits": 1, "seed": 2}.get(item[0], 0)))
     specs = plan_jobs(workspace, combinations(grid | {"dataset": [dataset]}), timed)
-    return list({spec.identity(): spec for spec in specs}.values())
+    return list({(spec.identity(), spec.bits): spec for spec in specs}.values())
 
 
 def plan_jobs(workspace: Workspace, jobs: list[Choices], timed: bool = False) -> list[RunSpec]:
@@ -144,4 +145,9 @@ def request_for(
     """Return a request for those of the scores that the run's split allows."""
     if not spec.split.create().has_tasks:
         scores = tuple(score for score in scores if not score.create().needs_tasks)
-    return Request(spec, scores, curve, variant)
+    created = [score.create() for score in scores]
+    if spec.protocol.database_codes == "frozen" and any(one.needs_history for one in created):
+        obstacle = "compatibility needs a database that one hash function encodes, not frozen codes"
+        spec = replace(spec, traits=replace(spec.traits, obstacle=obstacle))
+    spec = replace(spec, timed=spec.timed or any(one.needs_timing for one in created))
+    return Request(spec, scores, curve or any(one.needs_history for one in created), variant)

@@ -29,7 +29,7 @@ def set_values_for_dataset(
         place = f"dataset under 'tuned' in method/{job.name('method')}.yaml,"
         raise unknown_name(place, entry, known_datasets)
     entries = [dataset.parameters_of]
-    if kind in ("own", "look-alike"):
+    if kind in ("own", "look-alike", "public"):  # for which no authors have given values
         entries.append("file")
     if kind != "look-alike":
         entries.append(dataset.yaml_name)
@@ -97,6 +97,8 @@ def _why_not_used(workspace: Workspace, tuning: Tuning, spec: RunSpec) -> str | 
         return f"its tuning was for anchors={tuning.anchors or 'null'}."
     if tuning.neighbours != spec.protocol.neighbours:
         return f"its tuning was for dataset.neighbours={tuning.neighbours or 'null'}."
+    if size := tuning.differing_size(spec):
+        return f"its tuning was for {size}."
     if isinstance(spec.split.create(), Unseen):
         return "its tuning saw the classes that this split holds out."
     return None

@@ -12,7 +12,7 @@ import numpy as np
 
 from splh_bench.config.schema import Grid
 from splh_bench.config.search_spaces import search_space
-from splh_bench.config.tuned_parameters import Tuning, stream_of
+from splh_bench.config.tuned_parameters import Tuning, sizes_of, stream_of
 from splh_bench.errors import InputError
 from splh_bench.planning.grid import check_effect, plan, request_for
 from splh_bench.planning.method_parameters import set_by_user
@@ -130,4 +130,5 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
         anchors=spec.method.anchors,
         neighbours=spec.protocol.neighbours,
         stream=stream_of(spec),
+        sizes=sizes_of(spec),
     )

@@ -15,6 +15,7 @@ class ByClass(Split):
     """The usual samples, sorted by class. The first class's queries show what is forgotten."""
 
     centre_on: ClassVar[str] = "past"
+    is_ordered: ClassVar[bool] = True
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator

@@ -1,34 +1,12 @@
-"""The authors' preprocessing: subtract a mean, then scale each row to unit length."""
+"""Whose mean is subtracted from the features, at each moment of a run."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from splh_bench.compiled import kernel
 from splh_bench.data.stored import Dataset, mean_of
 from splh_bench.protocol.stream import Stream
-
-
-@kernel
-def _centre_and_scale(
-    features: np.ndarray, rows: np.ndarray, mean: np.ndarray, out: np.ndarray
-) -> None:
-    for i in range(len(rows)):
-        source, target, squares = features[rows[i]], out[i], 0.0
-        for j in range(len(mean)):
-            value = target[j] = source[j] - mean[j]
-            squares += np.float64(value) * value
-        scale = np.float32(1 / math.sqrt(squares) if squares > 1e-70 else 0)
-        for j in range(len(mean)):
-            target[j] *= scale
-
-
-def unit_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """These rows, centred and scaled, in one pass. A row that equals the mean stays zero."""
-    out = np.empty((len(rows), features.shape[1]), dtype=np.float32)
-    _centre_and_scale(features, rows, mean.astype(np.float32), out)
-    return out
+from splh_bench.unit_length import less_the_past, unit_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +18,8 @@ class Features:
     """The columns of each view."""
     mean: np.ndarray | None = None
     """None leaves the rows as they are stored."""
+    n_averaged: int = 0
+    """The samples behind a mean that follows the stream. It is 0 for a fixed mean."""
 
     def of(self, rows: np.ndarray) -> list[np.ndarray]:
         return [self.of_view(view, rows) for view in range(len(self.views))]
@@ -80,20 +60,16 @@ class _CentredOnStream(Uncentred):
 
 class _CentredOnPast(Uncentred):
     def _mean(self, data: Dataset) -> np.ndarray:
-        self._sum, self._n_seen = np.zeros(data.info.n_features), 0
-        return self._sum
+        self._total = np.zeros(data.info.n_features)
+        return self._total
 
     def arriving(self, part: slice) -> list[np.ndarray]:
         """Each row is centred on the mean of the stream up to and including it."""
-        X = self._source[self._places[part]]
-        counts = self._n_seen + np.arange(1, len(X) + 1)[:, None]
-        # Adding row by row gives the same rounding wherever the stream is cut.
-        sums = np.vstack([self._sum, X]).cumsum(axis=0)[1:]
-        means = sums / counts
-        self._sum, self._n_seen = sums[-1].copy(), self._n_seen + len(X)
-        self.features = replace(self.features, mean=means[-1].copy())
-        centred = Features((X - means).astype(np.float32), self.features.views, 0 * self._sum)
-        return centred.of(np.arange(len(X)))
+        X, n_seen = self._source[self._places[part]], self.features.n_averaged
+        X, self._total = less_the_past(X, self._total, n_seen)
+        n_seen += len(X)
+        self.features = replace(self.features, mean=self._total / n_seen, n_averaged=n_seen)
+        return Features(X, self.features.views, 0 * self._total).of(np.arange(len(X)))
 
 
 CENTRINGS = {"all": _CentredOnAll, "stream": _CentredOnStream, "past": _CentredOnPast}

@@ -1,6 +1,7 @@
 """A database that is the stream so far."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from splh_bench.protocol.split import Rows, Split
 
 @dataclass(kw_only=True)
 class Growing(Split):
+    control: ClassVar[str] = "growing"
+
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
     ) -> Rows:

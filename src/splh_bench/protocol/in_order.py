@@ -11,14 +11,16 @@ from splh_bench.protocol.split import Rows, Split
 
 @dataclass(kw_only=True)
 class InOrder(Split):
-    """The stream is the file's first rows, less the queries.
+    """The usual samples, which are drawn from all over the file, arrive in the file's order.
 
     The database is still ranked in random order, or a sorted file would decide the ties.
     """
 
     centre_on: ClassVar[str] = "past"
+    is_ordered: ClassVar[bool] = True
+    version: ClassVar[int] = 2
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
     ) -> Rows:
-        return replace(usual, stream=np.sort(usual.streamable)[: protocol.stream])
+        return replace(usual, stream=np.sort(usual.stream))

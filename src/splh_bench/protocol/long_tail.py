@@ -1,6 +1,7 @@
 """A stream in which some classes are common and others rare."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,9 +17,12 @@ class LongTail(Split):
     """In a random order of the c classes, class i keeps a share ratio^(−i/(c−1)) of its samples.
 
     Every class of the usual stream keeps at least one. Queries and database stay as they are.
+    Head, middle and tail are thirds of the classes by their counts in the thinned stream.
     """
 
     ratio: float = 100.0
+
+    version: ClassVar[int] = 2
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
@@ -30,7 +34,9 @@ class LongTail(Split):
             members = np.flatnonzero(streamed == label)
             count = max(round(len(members) * self.ratio ** (-rank / (n_classes - 1))), 1)
             is_kept[rng.permutation(members)[:count]] = True  # so that all arrive at an even pace
-        thirds = np.where(labels >= 0, (ranks * len(_THIRDS) // n_classes)[labels], -1)
+        counts = np.bincount(streamed[is_kept], minlength=n_classes)
+        by_count = np.lexsort((ranks, -counts)).argsort()
+        thirds = np.where(labels >= 0, (by_count * len(_THIRDS) // n_classes)[labels], -1)
         return replace(usual, stream=usual.stream[is_kept], parts=thirds)
 
     def query_groups(self, rows: Rows, labels: np.ndarray) -> dict[str, np.ndarray]:

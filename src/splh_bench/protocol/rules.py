@@ -9,13 +9,8 @@ from splh_bench.errors import InputError, unknown_name
 
 _QUERIES_PER_CLASS, _MAX_QUERIES, _N_CHECKPOINTS = 100, 10_000, 10
 _QUERIES_WITHOUT_CLASSES = 1000
-
-DATABASE_CODES = {
-    "rehashed": "",
-    "frozen": "streamed items keep the code that they got on arrival",
-    "own": "methods supply the database's codes",
-}
-"""The values of `database_codes`, with what captions say of them."""
+_RULES_TO_SAY = ("neighbours", "raw_features", "database_codes", "freeze_every", "updates",
+                 "ranking", "rerank")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -44,6 +39,9 @@ class Protocol:
     """Whether no method's features are centred and scaled."""
     validation: int | None = None
     """If given, the split is drawn from validation data, without this many seeds' test queries."""
+    ranking: str = "hamming"
+    rerank: int | None = None
+    """How many of the first items are sorted again by their features."""
 
     def settings(self) -> dict[str, Any]:
         """Return the fields that differ from their defaults.
@@ -58,35 +56,29 @@ class Protocol:
         if self.own_split:
             return "the file's own queries" + (" and training part" if info.n_own_training else "")
         n_tags = info.n_classes if info.multi_hot else 0
-        n_random = n_random_queries(self.queries, self.queries_per_class, info.n_items, n_tags)
+        n_labelled = info.n_items - info.n_unlabelled
+        n_random = n_random_queries(self.queries, self.queries_per_class, n_labelled, n_tags)
         if n_random:
             return f"{n_random:,} queries at random"
         return f"{self.queries_per_class} queries a class"
 
+    def describe_stream(self, lengths: set[int]) -> str:
+        """Return a phrase such as "1,500" or "360 to 372", for the lengths that the split gave."""
+        lengths = lengths or {self.stream}
+        return " to ".join(f"{n:,}" for n in sorted({min(lengths), max(lengths)}))
+
     def describe(self, stream_lengths: set[int], info: DatasetInfo, has_tasks: bool = False) -> str:
-        """Return the protocol in words. `stream_lengths` are those that the split gave."""
-        more = []
-        if self.neighbours:
-            more.append(f"the {self.neighbours:,} nearest by Euclidean distance are relevant")
-        elif info.multi_hot:
-            more.append("an item is relevant if it shares a label")
-        if self.raw_features:
-            more.append("the features are neither centred nor scaled")
-        more.append(DATABASE_CODES[self.database_codes])
-        if self.freeze_every:
-            more.append(f"they arrive in batches of {self.freeze_every:,}")
-        if self.updates:
-            more.append(f"updates={self.updates}")
+        """Return the sizes in words, and the rules as keys. The split gave `stream_lengths`."""
+        settings, stream = self.settings(), self.describe_stream(stream_lengths)
+        keys = [f"split={self.split}"] if self.split != "test" else []
+        keys += [f"{name}={settings[name]}" for name in _RULES_TO_SAY if name in settings]
         depth = f"the top {self.top_k:,}" if self.top_k else "the whole database"
-        split = "" if self.split == "test" else f"split={self.split}; "
-        lengths = stream_lengths or {self.stream}
-        stream = " to ".join(f"{n:,}" for n in sorted({min(lengths), max(lengths)}))
         when = "after each task" if has_tasks else f"every {self.checkpoint_every:,}"
-        return (
-            f"{split}{self.describe_queries(info)}; a stream of {stream}, checkpoints {when};"
-            f" mAP over {depth} (ties={self.ties}, no_hit={self.no_hit})"
-            + "".join(f"; {part}" for part in more if part)
+        sizes = (
+            f"{self.describe_queries(info)}; a stream of {stream}, checkpoints"
+            f" {when}; mAP over {depth} (ties={self.ties}, no_hit={self.no_hit})"
         )
+        return "; ".join([sizes, *keys])
 
 
 def choose_protocol(config: DatasetConfig, info: DatasetInfo, **rules: Any) -> Protocol:
@@ -150,11 +142,14 @@ def too_few(info: DatasetInfo, protocol: Protocol, n_sets: int) -> str | None:
     )
 
 
-def _check_rules(ties: str, no_hit: str, database_codes: str, updates: Any, **_: Any) -> None:
+def _check_rules(
+    ties: str, no_hit: str, database_codes: str, updates: Any, ranking: str, **_: Any
+) -> None:
     for name, value, known in (
         ("tie rule", ties, ("stable", "average")),
         ("no-hit rule", no_hit, ("drop", "zero")),
-        ("database_codes", database_codes, DATABASE_CODES),
+        ("database_codes", database_codes, ("rehashed", "frozen", "own")),
+        ("ranking", ranking, ("hamming", "asymmetric")),
     ):
         if value not in known:
             raise unknown_name(name, value, known)

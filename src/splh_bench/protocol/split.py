@@ -8,7 +8,7 @@ import numpy as np
 
 from splh_bench.data.description import DATABASE, QUERY, TRAINING, DatasetInfo
 from splh_bench.errors import InputError
-from splh_bench.labels import UNLABELLED, share_a_label_with_any
+from splh_bench.labels import has_label, share_a_label_with_any
 from splh_bench.protocol.rules import Protocol, n_random_queries
 
 _SPLIT_SEED = 1  # keeps these draws apart from those of a method with the same seed
@@ -41,6 +41,10 @@ class Split:
     """Whose mean is subtracted from the features: "all" rows, the "stream", or the "past"."""
     has_tasks: ClassVar[bool] = False
     """Whether it writes `task_ends` and `task_of_queries`, so that forgetting can be scored."""
+    control: ClassVar[str] = "test"
+    """The split that searches the same database with the same queries, after a shuffled stream."""
+    is_ordered: ClassVar[bool] = False
+    """Whether classes may arrive late, so that wrong labels must not show them early."""
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator
@@ -48,7 +52,8 @@ class Split:
         """Return this split's rows, given the usual ones and the labels of all rows.
 
         Labels are class numbers from 0, or a boolean matrix if they are multi-hot. An item of
-        class −1 has no label: it is in the database, but is neither drawn as a query nor streamed.
+        class −1, or with a row of zeros, has no label: it is in the database, but is neither a
+        query nor streamed.
         """
         return usual
 
@@ -104,8 +109,8 @@ def draw_rows(
         chosen = first_of_each(labels[order], protocol)
         queries, database, training = order[chosen], order[~chosen], order[:0]
     streamable = training if training.size else database
-    if labels.ndim == 1:
-        streamable = streamable[labels[streamable] != UNLABELLED]
+    is_labelled = has_label(labels)
+    queries, streamable = queries[is_labelled[queries]], streamable[is_labelled[streamable]]
     usual = Rows(queries, database, streamable[: protocol.stream], streamable)
     if first:
         usual = first.rows(usual, labels, protocol, rng)
@@ -115,6 +120,20 @@ def draw_rows(
     if fault := _fault_of(rows, len(labels)):
         raise InputError(f"split={protocol.split}: {fault}")
     return rows
+
+
+def arrival_times(rows: Rows) -> np.ndarray:
+    """Return how many samples the stream has had once each item of the database has arrived.
+
+    The items outside the stream arrive evenly over it, in the database's order.
+    """
+    length = len(rows.stream)
+    times = np.zeros(max(rows.stream.max(), rows.database.max()) + 1, dtype=int)
+    times[rows.stream[::-1]] = np.arange(length, 0, -1)
+    times = times[rows.database]
+    n_others = int(np.count_nonzero(times == 0))
+    times[times == 0] = np.arange(n_others) * length // max(n_others, 1) + 1
+    return times
 
 
 def queries_of_seeds(labels: np.ndarray, protocol: Protocol, seeds: Iterable[int]) -> np.ndarray:
@@ -133,9 +152,9 @@ def _shuffled(n_items: int, seed: int) -> tuple[np.random.Generator, np.ndarray]
 
 def first_of_each(labels: np.ndarray, protocol: Protocol) -> np.ndarray:
     """Return a mask of each class's first rows, or of the first rows of all for random queries."""
-    if labels.ndim == 1 and not (has_label := labels != UNLABELLED).all():
+    if not (is_labelled := has_label(labels)).all():
         chosen = np.zeros(len(labels), dtype=bool)
-        chosen[has_label] = first_of_each(labels[has_label], protocol)
+        chosen[is_labelled] = first_of_each(labels[is_labelled], protocol)
         return chosen
     positions = np.arange(len(labels))
     n_tags = labels.shape[1] if labels.ndim == 2 else 0

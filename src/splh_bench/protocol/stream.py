@@ -26,6 +26,8 @@ class Corruption:
 
     version: ClassVar[int] = 1
     """A built-in subclass raises this when its results change, which outdates reused records."""
+    is_ordered = False
+    """The harness sets this if classes may arrive late, as under tasks."""
 
     def labels(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Return the labels that methods get, given a copy of those of the whole stream.
@@ -57,13 +59,18 @@ class Stream:
 
 
 def draw_stream(
-    data: Dataset, rows: np.ndarray, corruptions: dict[str, Corruption], seed: int
+    data: Dataset,
+    rows: np.ndarray,
+    corruptions: dict[str, Corruption],
+    seed: int,
+    is_ordered: bool = False,
 ) -> Stream:
     """Apply the corruptions in order. Each has draws of its own, the same for every method."""
     labels = true_labels = data.array("labels")[rows]
     features = None
     for name, corruption in corruptions.items():
         rng = np.random.default_rng([_CORRUPTION_SEED, seed, zlib.crc32(name.encode())])
+        corruption.is_ordered = is_ordered
         changed = np.asarray(corruption.labels(labels.copy(), rng))
         labels = _checked_labels(name, changed, true_labels, data.info.n_classes)
         if type(corruption).features is not Corruption.features:

@@ -23,6 +23,8 @@ class Tasks(Split):
     centre_on: Literal["all", "past"] = "all"  # type: ignore[misc]
 
     has_tasks: ClassVar[bool] = True
+    control: ClassVar[str] = "growing"
+    is_ordered: ClassVar[bool] = True
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator

@@ -17,6 +17,7 @@ class Unseen(Split):
 
     n_folds: ClassVar[int] = 4
     centre_on: ClassVar[str] = "stream"
+    control: ClassVar[str] = "unseen"
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator

@@ -22,6 +22,7 @@ class Validation(Split):
     reported_seeds: int = 5
 
     centre_on: ClassVar[str] = "stream"
+    control: ClassVar[str] = "validation"
 
     def rows(
         self, usual: Rows, labels: np.ndarray, protocol: Protocol, rng: np.random.Generator

@@ -15,7 +15,7 @@ from splh_bench.fingerprint import code_digest, digest, digest_of_files, is_ours
 from splh_bench.records.record import Code, Request
 from splh_bench.specs import PluginSpec
 
-CORE_VERSION = 1
+CORE_VERSION = 2
 """Raise it when results change through code that is in no method, split, corruption or score."""
 
 # Records hold the settings that these folders resolve. A baseline counts for its own runs alone.

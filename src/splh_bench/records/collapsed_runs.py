@@ -1,5 +1,6 @@
 """Whether a run ended with so few distinct codes that its scores mean nothing."""
 
+from splh_bench import plugins
 from splh_bench.protocol.unseen import Unseen
 from splh_bench.records.record import PRECISION_KS, Record
 from splh_bench.specs import RunSpec
@@ -15,9 +16,11 @@ def is_collapsed(record: Record) -> bool:
 
     A database needs a code for each of its classes, as far as the code length allows. So one code
     is a collapse for 2 to 4 classes, up to three codes are for 10 classes, and up to nine for 100.
-    A method that sets `may_collapse` is exempt.
+    A method that sets `may_collapse` is exempt. A run that learned nothing counts as collapsed too.
     """
     spec, last = record.spec, record.checkpoints[-1]
+    if learned_nothing(record):
+        return True
     n_codes = fewest_codes(record)
     if n_codes is None or n_codes**2 >= _codes_needed(record):
         return False
@@ -26,6 +29,11 @@ def is_collapsed(record: Record) -> bool:
     if n_codes > 1 and _is_users_split(spec) and last.get("map", 0) > _CHANCE_OF_TWO_CLASSES:
         return False
     return not _is_exempt(spec)
+
+
+def learned_nothing(record: Record) -> bool:
+    """Return whether a method that should learn ended with the codes of its random start."""
+    return "learned_nothing" in record.checkpoints[-1]
 
 
 def fewest_codes(record: Record) -> float | None:
@@ -56,7 +64,6 @@ def _is_users_split(spec: RunSpec) -> bool:
 
 def _is_exempt(spec: RunSpec) -> bool:
     try:
-        method = spec.method.create(n_bits=spec.bits, random_state=spec.seed)
-    except (ImportError, AttributeError, TypeError, ValueError):
+        return bool(plugins.load(spec.method.target).may_collapse)
+    except (ImportError, AttributeError, ValueError):
         return False  # a record outlives the class that made it
-    return bool(method.may_collapse)

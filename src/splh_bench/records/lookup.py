@@ -36,6 +36,9 @@ class RecordLookup:
             return None
         record = (counting or fitting)[-1]
         others = set(record.scores) - {score.name for score in request.scores}
+        record = replace(
+            record, spec=replace(record.spec, bits=request.spec.bits)
+        )  # see has_length
         return Outcome(request, record.without(others), outdated=not counting)
 
     def find(self, request: Request) -> Record | None:

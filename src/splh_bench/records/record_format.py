@@ -14,7 +14,7 @@ from splh_bench.specs import MethodSpec, PluginSpec, RunSpec
 FORMAT_VERSION = 4
 
 _OF_CAPTIONS = ("title", "about", "numbers_of")
-_OF_THE_METHOD = ("name", "label", "target", "parameters", "anchors", "trials")
+_OF_THE_METHOD = ("name", "label", "target", "parameters", "anchors", "trials", "has_length")
 _SCORES_OF_FORMAT_1 = ("map", "precision_h2", "empty_h2", "precision_at_k", "map_tie_aware",
                        "distinct_codes")  # fmt: skip
 _SPLITS_OF_FORMAT_1 = {

@@ -318,7 +318,7 @@ def describe_sizes(runs: Results) -> str:
     """Return sentences on the queries, the stream and the mAP of runs that share them."""
     spec, protocol = runs.spec, runs.spec.protocol
     stream_lengths = {record.checkpoints[-1]["n_seen"] for record in runs.records}
-    stream = describe_lengths(stream_lengths or {protocol.stream})
+    stream = protocol.describe_stream(stream_lengths)
     when = f"every {protocol.checkpoint_every:,}"
     if spec.split.create().has_tasks:
         when = "after each task"
@@ -336,11 +336,6 @@ def describe_sizes(runs: Results) -> str:
         folds = sorted({one.protocol.fold for one in runs.specs})
         text += f" The folds are {', '.join(map(str, folds))}."
     return text
-
-
-def describe_lengths(lengths: set[int]) -> str:
-    """Return a phrase such as "1,500" or "360 to 372"."""
-    return " to ".join(f"{n:,}" for n in sorted({min(lengths), max(lengths)}))
 
 
 def stream_words(spec: RunSpec) -> list[str]:

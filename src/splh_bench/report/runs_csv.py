@@ -14,7 +14,7 @@ from splh_bench.specs import RunSpec
 _SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k",
              "split", "fold", "ties", "no_hit", "queries_per_class", "stream", "checkpoint_every",
              "own_split", "queries", "neighbours", "database_codes", "updates",
-             "freeze_every", "raw_features", "validation")  # fmt: skip
+             "freeze_every", "raw_features", "validation", "ranking", "rerank")  # fmt: skip
 _SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class",
            "distinct_codes", "train_seconds", "encode_seconds",
            *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
@@ -35,6 +35,8 @@ def settings_of(spec: RunSpec) -> dict[str, Any]:
     dataset, method = spec.dataset, spec.method
     values = dataset.name, dataset.kind, dataset.digest, method.name, spec.bits, method.anchors
     known = dict(zip(_SETTINGS, values, strict=False)) | vars(spec.protocol)
+    if spec.protocol.database_codes == "frozen":
+        known["freeze_every"] = spec.protocol.freeze_every or spec.protocol.checkpoint_every
     parameters = {
         f"{group}.{name}": value
         for group, plugin in (("method", method), ("split", spec.split))
@@ -55,6 +57,7 @@ def _rows_of(record: Record, is_current: bool | None) -> Iterator[dict[str, Any]
     spec = record.spec
     columns = settings_of(spec) | {
         "seed": spec.seed,
+        "bits": spec.bits if spec.method.has_length else 0,
         "timed": spec.timed,
         "record": record.key,
         "method_label": spec.method.label,

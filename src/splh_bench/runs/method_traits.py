@@ -6,7 +6,7 @@ import numpy as np
 
 from splh_bench.hashing.anchors import without_anchors
 from splh_bench.hashing.learner import StreamLearner
-from splh_bench.runs.code_sources import Rehashed
+from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.streaming import create_source
 from splh_bench.specs import RunSpec, Traits
 
@@ -37,6 +37,10 @@ def obstacle_of_stream(spec: RunSpec) -> str | None:
     if validation := spec.validation:
         reasons.append(validation.why_not(spec.dataset, spec.protocol))
     reasons += [one.create().why_not(spec.dataset) for one in spec.corruptions_in_effect]
+    if spec.protocol.rerank and len(spec.dataset.views) > 1:
+        reasons.append("rerank needs distances between features, and two views share no space")
+    if spec.protocol.database_codes == "frozen" and spec.split.create().control == "within":
+        reasons.append("frozen codes need a database that arrives, and split=within has none")
     return next(filter(None, reasons), None)
 
 
@@ -71,6 +75,8 @@ def _obstacle(model: StreamLearner, spec: RunSpec) -> str | None:
         return "needs labels"
     if protocol.database_codes == "own" and not model.own_codes:
         return "has no database codes of its own"
+    if protocol.ranking != "hamming" and not model._has_values(protocol.database_codes == "own"):
+        return "writes its own transform, so ranking=asymmetric needs its own decision_function"
     if model.offline and (protocol.database_codes == "frozen" or protocol.updates):
         return "is offline, and has no codes before the stream ends"
     return None

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from splh_bench.hashing.learner import StreamLearner
 from splh_bench.metrics.task import Task
-from splh_bench.runs.code_sources import Rehashed
+from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.streaming import Run
 
 _PROBED_ROWS = 20
@@ -15,18 +14,12 @@ _NEARLY_ALL = 0.95
 
 def cautions_about(run: Run) -> Iterator[str]:
     if isinstance(run.source, Rehashed):
-        yield from _cautions_about_model(run.source.model, run)
+        model, label = run.source.model, run.spec.method.label
+        if (n_anchors := model.get_params().get("n_anchors") or 0) > model.n_samples_seen_:
+            yield f"{label} asks for {n_anchors:,} anchors, and the stream has too few samples."
     yield from run.source.cautions()
     for task in run.scorer.tasks.values():
         yield from cautions_about_codes(task)
-
-
-def _cautions_about_model(model: StreamLearner, run: Run) -> Iterator[str]:
-    label, n_seen = run.spec.method.label, model.n_samples_seen_
-    if model.learns and _learned_nothing(model, run):
-        yield f"{label} learned nothing from {n_seen:,} samples: its codes are its random start's."
-    if (n_anchors := model.get_params().get("n_anchors") or 0) > n_seen:
-        yield f"{label} asks for {n_anchors:,} anchors, and the stream has too few samples."
 
 
 def cautions_about_codes(task: Task) -> Iterator[str]:
@@ -43,6 +36,11 @@ def cautions_about_codes(task: Task) -> Iterator[str]:
     else:
         findable = labels @ (task.database_labels.sum(axis=0) > n_own)
     has_label = task.query_has_label
+    if (share := _share_of_relevant_items(task)) > _NEARLY_ALL:
+        yield (
+            f"On average {share:.0%} of the database is relevant to a query, so any codes score"
+            " high. Are these the labels, and does one of them hold for nearly every item?"
+        )
     if not has_label.all():
         yield "Some queries have no label, so nothing is relevant to them."
     if n_lost := np.sum(has_label & ~findable):
@@ -52,15 +50,26 @@ def cautions_about_codes(task: Task) -> Iterator[str]:
         )
 
 
+def _share_of_relevant_items(task: Task) -> float:
+    """It is estimated from a few evenly spaced queries and items."""
+    queries, items = (
+        np.arange(0, n, n // 100 + 1) for n in map(len, (task.queries, task.database))
+    )
+    return float(task.relevant(queries, items[None, :]).mean())
+
+
 def _share_of_the_usual_code(codes: np.ndarray) -> float:
     """A code that most items have is also the commonest among a few evenly spaced ones."""
     distinct, counts = np.unique(codes[:: len(codes) // 100 + 1], axis=0, return_counts=True)
     return float((codes == distinct[counts.argmax()]).all(axis=1).mean())
 
 
-def _learned_nothing(model: StreamLearner, run: Run) -> bool:
+def learned_nothing(run: Run) -> bool:
+    """Return whether a method that should learn has ended with the codes of its random start."""
+    if not (isinstance(run.source, Rehashed) and (model := run.source.model).learns):
+        return False
     views = run.centring.features.of(run.stream.rows[:_PROBED_ROWS])
     start = model._untrained(views, run.stream.labels[:_PROBED_ROWS])
-    return start is not None and np.allclose(
-        start._values_of_views(views), model._finished()._values_of_views(views), 1e-5, 0
-    )
+    if start is None or not model._has_values():
+        return False
+    return np.allclose(start._values_of_views(views), model._values_of_views(views), 1e-5, 0)

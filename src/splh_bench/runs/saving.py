@@ -15,6 +15,7 @@ from splh_bench.errors import InputError
 from splh_bench.files import replacing, safe_name
 from splh_bench.fingerprint import digest
 from splh_bench.hashing.persistence import save_model
+from splh_bench.hashing.trained_model import TrainedModel
 from splh_bench.labels import UNLABELLED
 from splh_bench.metrics.codes import unpack
 from splh_bench.metrics.task import Task
@@ -52,21 +53,27 @@ def save(run: Run, parts: list[str], folder: Path) -> None:
         ):
             _save_arrays(folder / name, _codes_of(run, task))
     if "model" in parts:
-        if (model := run.source.hash_function()) is None:
-            raise InputError("imported codes have no model to save")
-        save_model(model, folder / "model.npz")
+        if (method := run.source.hash_function()) is None:
+            raise InputError("it has no hash function, and so no model to save")
+        features, names = run.source.features(), run.data.class_names
+        means = [] if features.mean is None else [features.mean[one] for one in features.views]
+        save_model(TrainedModel(method, means, features.n_averaged, names), folder / "model.npz")
 
 
 def _codes_of(run: Run, task: Task) -> dict[str, Any]:
     protocol = run.spec.protocol
-    scoring = {name: getattr(protocol, name) for name in ("top_k", "ties", "no_hit")}
+    if run.spec.traits.is_reference:
+        raise InputError("it has no binary codes to save")
+    rules = "top_k", "ties", "no_hit", "ranking", "rerank"
+    scoring = {name: getattr(protocol, name) for name in rules}
     about = {"label": str(run.spec), "within": task.own_places is not None, **scoring}
     query_labels, database_labels = task.query_labels, task.database_labels
     if task.no_label is not None:  # the task has given unlabelled items classes of their own
         query_labels = np.where(query_labels >= task.no_label, UNLABELLED, query_labels)
         database_labels = np.where(database_labels >= task.no_label, UNLABELLED, database_labels)
     return {
-        "query_codes": unpack(task.queries, task.n_bits),
+        "query_codes": unpack(task.by_hamming().queries, task.n_bits),
+        **({} if protocol.ranking == "hamming" else {"query_values": task.queries}),
         "query_labels": query_labels,
         "database_codes": unpack(task.database, task.n_bits),
         "database_labels": database_labels,

@@ -7,11 +7,13 @@ import numpy as np
 from splh_bench.data.neighbours import nearest_neighbours
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
+from splh_bench.labels import share_a_label_with_any
 from splh_bench.metrics.evaluation import NoHit, Ties
+from splh_bench.metrics.rankers import Ranker
 from splh_bench.metrics.score import Retrieval, Score, measure
 from splh_bench.metrics.task import Task
 from splh_bench.protocol.split import Rows
-from splh_bench.runs.code_sources import Codes
+from splh_bench.runs.code_sources import Codes, OrderedCodes
 from splh_bench.specs import RunSpec
 from splh_bench.views import directions, qualified
 
@@ -30,16 +32,18 @@ class Scorer:
         self.tasks: dict[str, Task] = {}
         """The codes and labels of the latest checkpoint, by direction."""
 
-    def score(self, n_seen: int, codes: list[Codes], costs: dict[str, Any]) -> dict[str, Any]:
+    def score(self, n_seen: int, ordered: OrderedCodes) -> dict[str, Any]:
         """Return each score as NAME_DIRECTION, and its mean over the directions as NAME."""
         split, rows, labels = self._split, self._rows, self._labels
-        is_scored = self._queries_at(n_seen)
+        (codes, costs), database = ordered.collect(), self._spec.database_at(rows, n_seen)
+        is_scored = self._queries_at(n_seen, database)
         groups = {name: mask[is_scored] for name, mask in split.query_groups(rows, labels).items()}
         found = {}
         for direction, (asking, asked) in directions(len(codes)).items():
-            task = self._task(codes[asking][0], codes[asked][1], is_scored, n_seen)
+            whole = self._task((codes[asking][0], codes[asked][1]), ordered.ranker, database)
+            task = self.tasks[direction] = whole if is_scored.all() else whole.of_queries(is_scored)
             retrieval = self._retrieval(direction, task, is_scored, n_seen)
-            retrieval.costs, self.tasks[direction] = costs, task
+            retrieval.costs, retrieval.all_queries = costs, whole
             found[direction] = measure(self._scores, retrieval, groups, n_seen == len(rows.stream))
         first = next(iter(found.values()))
         values = {name: _mean([of[name] for of in found.values()]) for name in first}
@@ -49,22 +53,22 @@ class Scorer:
             values["queries_left_out"] = int(np.sum(~is_scored))
         return {"n_seen": n_seen, **values, **costs}
 
-    def _queries_at(self, n_seen: int) -> np.ndarray:
+    def _queries_at(self, n_seen: int, database: np.ndarray) -> np.ndarray:
         if self._spec.protocol.neighbours:  # every query has neighbours in any database
             return np.ones(len(self._rows.queries), dtype=bool)
         is_scored = np.asarray(self._split.queries_at(self._rows, self._labels, n_seen), bool)
+        if self._spec.protocol.database_codes == "frozen" and n_seen < len(self._rows.stream):
+            asking, arrived = self._labels[self._rows.queries], self._labels[database]
+            is_scored = is_scored & share_a_label_with_any(asking, arrived)
         if not is_scored.any():
             raise InputError(f"no query's class has arrived after {n_seen:,} samples")
         return is_scored
 
-    def _task(
-        self, of_queries: np.ndarray, of_database: np.ndarray, is_scored: np.ndarray, n_seen: int
-    ) -> Task:
-        queries, database = self._rows.queries, self._split.database_at(self._rows, n_seen)
+    def _task(self, codes: Codes, ranker: Ranker, database: np.ndarray) -> Task:
+        queries = self._rows.queries
         is_within = np.array_equal(queries, database)
-        task = Task(
-            of_queries,
-            of_database,
+        return Task(
+            *codes,
             self._labels[queries],
             self._labels[database],
             self._spec.protocol.top_k,
@@ -72,8 +76,10 @@ class Scorer:
             self._spec.bits,
             np.arange(len(queries)) if is_within else None,
             self._nearest(None if is_within else queries, database),
+            ranker,
+            queries,
+            database,
         )
-        return task if is_scored.all() else task.of_queries(is_scored)
 
     def _retrieval(
         self, direction: str, task: Task, is_scored: np.ndarray, n_seen: int
@@ -82,11 +88,12 @@ class Scorer:
         split, rows, protocol = self._split, self._rows, self._spec.protocol
         retrieval = Retrieval(task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
         if ends := [end for end in split.task_ends(rows) if end <= n_seen]:
-            database, tasks = split.database_at(rows, n_seen), split.task_of_queries(rows)
+            database, tasks = task.database_rows, split.task_of_queries(rows)
             for number, end in enumerate(ends):
                 of_task = retrieval.of_queries(tasks[is_scored] == number)
-                then = np.isin(database, split.database_at(rows, end))
+                then = np.isin(database, self._spec.database_at(rows, end))
                 retrieval.tasks.append(of_task.in_part(then))
+        if ends or any(score.needs_history for score in self._scores.values()):
             retrieval.earlier = self._earlier.get(direction, [])
             self._earlier[direction] = [*retrieval.earlier, retrieval]
             for earlier in retrieval.earlier[-1:]:

@@ -1,5 +1,6 @@
 """The streaming loop: learn each stretch of the stream, and order the codes of its checkpoint."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -7,9 +8,11 @@ from splh_bench import plugins
 from splh_bench.data.stored import Dataset
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.state import size_in_bytes
+from splh_bench.metrics.rankers import Reranked
 from splh_bench.metrics.score import Score
 from splh_bench.protocol.centring import CENTRINGS, Uncentred
-from splh_bench.runs.code_sources import CodeSource, Frozen, OrderedCodes, Own, Rehashed, RunInputs
+from splh_bench.runs.code_sources import CodeSource, OrderedCodes, RunInputs
+from splh_bench.runs.database_codes import Frozen, Own, Rehashed
 from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
 from splh_bench.runs.scoring import Scorer
 from splh_bench.runs.shared_work import SharedWork
@@ -48,9 +51,9 @@ class Run:
         is_raw = self.source.takes_raw_features or spec.protocol.raw_features
         self.centring = (Uncentred if is_raw else CENTRINGS[spec.centre_on])(data, self.stream)
         clocks = (shared_work or SharedWork()).clocks
-        self.source.start(
-            RunInputs(spec, data, self.rows, self.stream, self.centring, encoder, clocks)
-        )
+        has_history = self.split.has_tasks or any(one.needs_history for one in scores.values())
+        inputs = self.rows, self.stream, self.centring, encoder, clocks, has_history
+        self.source.start(RunInputs(spec, data, *inputs))
         self.scorer = Scorer(spec, data, self.rows, scores, threads)
         self._ordered: dict[int, OrderedCodes] = {}
         self._scored: list[dict[str, Any]] = []
@@ -83,13 +86,15 @@ class Run:
     def _order(self, n_seen: int) -> None:
         # What encoding and scoring draw must not change what training draws later.
         with seeded_generators(self.spec.seed, n_seen):
-            database = self.split.database_at(self.rows, n_seen)
-            self._ordered[n_seen] = self.source.order_codes(self.rows.queries, database)
-        if self.spec.timed or self._encoder.is_full:
+            database = self.spec.database_at(self.rows, n_seen)
+            ordered = self._ordered[n_seen] = self.source.order_codes(self.rows.queries, database)
+        if count := self.spec.protocol.rerank:
+            features = self.source.features()
+            ordered.ranker = Reranked(ordered.ranker, count, partial(features.of_view, 0))
+        if self.spec.timed or self._encoder.is_full or not self.spec.traits.shares_work:
             self._score_ordered()
 
     def _score_ordered(self) -> None:
         for n_seen in list(self._ordered):
-            codes, costs = self._ordered.pop(n_seen).collect()
             with seeded_generators(self.spec.seed, n_seen):
-                self._scored.append(self.scorer.score(n_seen, codes, costs))
+                self._scored.append(self.scorer.score(n_seen, self._ordered.pop(n_seen)))

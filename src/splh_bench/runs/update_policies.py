@@ -1,16 +1,18 @@
 """A database that is encoded anew only when the protocol's `updates` says so."""
 
-import copy
-
 import numpy as np
 
 from splh_bench.errors import InputError
+from splh_bench.hashing.copying import independent_copy
+from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner, Views
 from splh_bench.metrics.mutual_information import mutual_information, neighbours_of
-from splh_bench.runs.code_sources import OrderedCodes, Rehashed, RunInputs
+from splh_bench.protocol.centring import Features
+from splh_bench.runs.code_sources import OrderedCodes, RunInputs
+from splh_bench.runs.database_codes import Rehashed
 
 _TRIGGER_INTERVAL, _RESERVOIR, _LEAST_CHANGE = 100, 1000, 1e-6
-_RESERVOIR_SEED = 2
+_RESERVOIR_SEED, _N_PROBED = 2, 20
 
 
 class UpdatedByPolicy(Rehashed):
@@ -21,6 +23,9 @@ class UpdatedByPolicy(Rehashed):
         self._policy = inputs.spec.protocol.updates
         self.interval: int = self._policy if isinstance(self._policy, int) else _TRIGGER_INTERVAL
         self._published: StreamLearner | None = None
+        self._features = inputs.centring.features
+        """They are published with the function, since their mean may move."""
+        self._as_published: np.ndarray | None = None
         self._reservoir = np.empty(0, dtype=int)
         """Positions in the stream."""
         self._rng = np.random.default_rng([_RESERVOIR_SEED, inputs.spec.seed])
@@ -29,6 +34,7 @@ class UpdatedByPolicy(Rehashed):
     def learn(self, part: slice, views: Views) -> None:
         if not self.n_seen:
             self._published = self.model._untrained(views, self.inputs.stream.labels[part])
+            self._features = self.inputs.centring.features
         self._add_to_reservoir(part.start + np.flatnonzero(self.is_learned[part]))
         super().learn(part, views)
         if self.n_seen % self.interval == 0 and self.has_codes():
@@ -44,7 +50,7 @@ class UpdatedByPolicy(Rehashed):
     def _publish_if_due(self) -> None:
         if not self._published:  # a method with nothing to start from: its first encoding is free
             self._publish()
-        elif self._policy != "never" and self._is_better(self.model, self._published):
+        elif self._policy != "never" and self._is_better():
             self._publish()
             spec = self.inputs.spec
             database = spec.split.create().database_at(self.inputs.rows, self.n_seen)
@@ -52,14 +58,23 @@ class UpdatedByPolicy(Rehashed):
             self._n_bits += len(database) * spec.bits * self.model.n_views
 
     def _publish(self) -> None:
-        self._published = copy.deepcopy(self.model)
+        self._published = independent_copy(self.model)
         self._published._finished_copy = [self.model._finished()]  # spares finishing it again
+        self._features = self.inputs.centring.features
+        self._as_published = self._probe()
 
-    def _is_better(self, new: StreamLearner, old: StreamLearner) -> bool:
+    def _probe(self) -> np.ndarray:
+        """Return the published function's values for a few rows, which must never change."""
+        with seeded_generators():
+            views = self._features.of(self.inputs.stream.rows[: min(self.interval, _N_PROBED)])
+            return self.hash_function()._values_of_views(views)
+
+    def _is_better(self) -> bool:
         """The trigger is part of the learner, so it goes by the labels that the stream gave."""
-        stream = self.inputs.stream
-        views = self.inputs.centring.features.of(stream.rows[self._reservoir])
-        after, before = (model._finished()._values_of_views(views) for model in (new, old))
+        stream, rows = self.inputs.stream, self.inputs.stream.rows[self._reservoir]
+        new = self.model, self.inputs.centring.features.of(rows)
+        old = self.hash_function(), self._features.of(rows)
+        after, before = (model._values_of_views(views) for model, views in (new, old))
         if np.abs(after - before).sum() <= _LEAST_CHANGE * len(after):
             return False
         if self._policy != "trigger":
@@ -71,6 +86,9 @@ class UpdatedByPolicy(Rehashed):
         gained, had = (mutual_information(v[is_known] > 0, near) for v in (after, before))
         return gained > had
 
+    def features(self) -> Features:
+        return self._features
+
     def hash_function(self) -> StreamLearner:
         if not self._published:
             raise InputError(
@@ -79,6 +97,12 @@ class UpdatedByPolicy(Rehashed):
         return self._published
 
     def order_codes(self, queries: np.ndarray, database: np.ndarray) -> OrderedCodes:
+        then = self._as_published
+        if then is not None and np.mean((self._probe() > 0) != (then > 0)) > 0.1:
+            raise InputError(
+                "a copy of it changes as it goes on learning, so updates cannot keep an old hash"
+                " function. Keep its state in attributes, where copy.deepcopy reaches it"
+            )
         ordered = super().order_codes(queries, database)
         ordered.costs |= {"table_updates": self._n_updates, "reencoded_bits": self._n_bits}
         return ordered

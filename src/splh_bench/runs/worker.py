@@ -4,7 +4,7 @@ import json
 import platform
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,23 +19,25 @@ from splh_bench.compiled import kernel_cache_of
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import DivergenceError, InputError
 from splh_bench.files import safe_name
+from splh_bench.fingerprint import is_ours
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.metrics.evaluation import evaluate
-from splh_bench.protocol.centring import Features
 from splh_bench.records.code_version import CodeVersions
 from splh_bench.records.named_files import NamedFiles
 from splh_bench.records.provenance import LoadWatch, provenance
 from splh_bench.records.record import Code, Outcome, Problem, Record, Request
 from splh_bench.records.store import write_record
 from splh_bench.runs import saving
-from splh_bench.runs.code_sources import Rehashed
+from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
-from splh_bench.runs.run_warnings import cautions_about
+from splh_bench.runs.fresh_modules import FreshModules
+from splh_bench.runs.run_warnings import cautions_about, learned_nothing
 from splh_bench.runs.shared_work import SharedWork
-from splh_bench.runs.streaming import Run, create_source
+from splh_bench.runs.streaming import Run
 from splh_bench.specs import RunSpec
 
 _WARM_UP_SAMPLES = 2100
+_EDITED = "its source code changed after the command started"
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Worker:
         self._files = NamedFiles()
         self._datasets: dict[Path, Dataset] = {}
         self._warmed_up: set[str] = set()
+        self._modules: dict[str, FreshModules] = {}
 
     def carry_out(
         self, jobs: list[Job], threads: int = 1, progress: Progress = unseen_progress
@@ -118,10 +121,11 @@ class Worker:
         scores = {score.name: score.create() for score in job.request.scores}
         files = self._files.digests(job.request)
         with _method_loaded(job.spec), self._files.watching(job.request):
-            self._warm_up(job.spec, data)
-            load = LoadWatch()
-            run = Run(job.spec, data, scores, encoder, threads, shared_work)
-            run.learn(job.request.curve, progress)
+            self._warm_up(job, data)
+            with self._imported_anew(job):
+                load = LoadWatch()
+                run = Run(job.spec, data, scores, encoder, threads, shared_work)
+                run.learn(job.request.curve, progress)
         return _UnderWay(job, run, threads, load, files)
 
     def _finish(self, under_way: _UnderWay) -> Outcome:
@@ -134,6 +138,8 @@ class Worker:
             with seeded_generators(spec.seed):
                 if cautions := list(dict.fromkeys(cautions_about(run))):
                     made_by["cautions"] = cautions
+                if learned_nothing(run):
+                    checkpoints[-1]["learned_nothing"] = 1
         self._check_inputs(job)
         record = Record(
             spec,
@@ -150,9 +156,19 @@ class Worker:
         write_record(record, job.results_dir)
         return Outcome(job.request, record)
 
+    def _imported_anew(self, job: Job) -> AbstractContextManager[None]:
+        method = job.spec.method
+        if is_ours(method.target):
+            return nullcontext()
+        if method.target not in self._modules:
+            if CodeVersions().digest_of(method) != self._versions.digest_of(method):
+                raise InputError(_EDITED)
+            self._modules[method.target] = FreshModules(method.target)
+        return self._modules[method.target].imported_anew()
+
     def _check_inputs(self, job: Job) -> None:
         if self._versions.digests(job.request) != job.code:
-            raise InputError("its source code changed after the command started")
+            raise InputError(_EDITED)
         job.data.check_unchanged()
 
     def _files_of(self, under_way: _UnderWay) -> dict[str, str | None]:
@@ -166,8 +182,9 @@ class Worker:
         appeared = now.keys() - under_way.files.keys() - {*read}
         return {**now, **dict.fromkeys([*outputs, *sorted(appeared)])}
 
-    def _warm_up(self, spec: RunSpec, data: Dataset) -> None:
+    def _warm_up(self, job: Job, data: Dataset) -> None:
         """Compile or load the kernels before any timer starts. One process compiles for all."""
+        spec = job.spec
         method, top_k = spec.method, 1 if spec.protocol.top_k else None
         locks = data.folder.parents[2] / "locks"
         locks.mkdir(exist_ok=True)
@@ -181,9 +198,9 @@ class Worker:
         ]
         if (key := repr([method.target, bool(method.anchors), switches])) not in self._warmed_up:
             lock = FileLock(locks / safe_name(f"{platform.node()}-{method.name}"))
-            # Whether the method diverges is for the real stream to say.
-            with lock, suppress(DivergenceError), seeded_generators(spec.seed):
-                _learn_a_short_stream(spec, data)
+            # Whether the method fails is for the whole stream to say.
+            with lock, self._imported_anew(job), suppress(Exception), seeded_generators(spec.seed):
+                _learn_the_start_of_the_stream(spec, data)
             self._warmed_up.add(key)
 
 
@@ -223,17 +240,17 @@ def _score_a_small_task(top_k: int | None) -> None:
     evaluate(codes[:1], codes, labels[:1], labels, threads=1, top_k=top_k, ties="average")
 
 
-def _learn_a_short_stream(spec: RunSpec, data: Dataset) -> None:
-    source = create_source(spec)
-    if not isinstance(source, Rehashed):
+def _learn_the_start_of_the_stream(spec: RunSpec, data: Dataset) -> None:
+    """The method sees only what its run will show it: the stream's own samples and labels."""
+    run = Run(spec, data, {}, Encoder())
+    if not isinstance(run.source, Rehashed):
         return
-    features = Features(data.array("features"), data.info.views, data.array("mean"))
-    model, labels, first = source.model, data.array("labels"), features.of(np.arange(1))
-    model._learn_views(first, labels[:1])
-    n_samples = min(max(_WARM_UP_SAMPLES, 2 * model._chunk_size()), spec.protocol.stream)
-    rows = np.random.default_rng(0).integers(len(labels), size=n_samples)
-    model._learn_views(features.of(rows), labels[rows])
-    model._codes_of_view(first[0], 0)
+    model, labels, is_learned = run.source.model, run.stream.labels, run.source.is_learned
+    rows = np.flatnonzero(is_learned)[:_WARM_UP_SAMPLES]
+    views = [X[rows] for X in run.centring.arriving(slice(0, rows[-1] + 1))]
+    model._stream_length = len(rows)
+    model._learn_views(views, labels[rows])
+    model._codes_of_view(views[0][:1], 0)
 
 
 def _rounded(values: Any) -> Any:

@@ -3,7 +3,6 @@
 from splh_bench.report.captions import (
     about_the_test,
     conditions,
-    describe_lengths,
     stream_heading,
     stream_words,
 )
@@ -46,7 +45,9 @@ def _table(runs: Results) -> Table:
                 row.append(cells.get(name, number(None)))
         explanation += conditions(stream.spec)
         if (lengths := _lengths(stream)) and lengths != _lengths(streams[0]):
-            explanation.append(f"That stream has {describe_lengths(lengths)} samples.")
+            explanation.append(
+                f"That stream has {runs.spec.protocol.describe_stream(lengths)} samples."
+            )
         if stream.spec.split.create().has_tasks:
             explanation.append(_ABOUT_FORGETTING)
     if runs.focus:

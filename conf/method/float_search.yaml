@@ -1,0 +1,2 @@
+_target_: splh_bench.baselines.float_search.FloatSearch
+label: Float search

@@ -1,0 +1,2 @@
+_target_: splh_bench.metrics.costs.BytesPerItem
+label: Bytes per item

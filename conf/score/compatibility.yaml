@@ -1,0 +1,3 @@
+_target_: splh_bench.metrics.compatibility.Compatibility
+label: Compatibility
+brings: [compatibility_matrix]

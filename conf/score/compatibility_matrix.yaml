@@ -1,0 +1,2 @@
+_target_: splh_bench.metrics.compatibility.CompatibilityMatrixRow
+label: Matrix of compatibility
