@@ -180,7 +180,7 @@ class OpenRidge(OnlineHasher):
             return self.ridge
         some = slice(0, len(self.anchors_), -(-len(self.anchors_) // _ANCHORS_FOR_THE_RIDGE))
         n, total = self.n_learned_, self.counts_ @ (1 - self.counts_ / self.n_learned_)
-        return cross_validated_ridge(self.gram_[some, some], moments[some], total, n)
+        return cross_validated_ridge(self.gram_[some, some], moments[some], float(total), n)
 
     def _votes(self, scores: np.ndarray) -> np.ndarray:
         """A typical sample's vote for its own class is 1. Several labels do not compete."""

@@ -33,3 +33,6 @@ rohlse: {colour: "#CC6677", marker: "^"}
 docmh: {colour: "#117733", marker: D}
 codeword_ridge: {colour: "#882255", marker: P}
 dlfh: {colour: "#888888", marker: d, is_variant: true, dashes: ":"}
+# The references.
+float_search: {colour: "#000000", marker: x, dashes: "--", is_level: true}
+pq: {colour: "#555555", marker: "+", dashes: ":", is_level: true}

@@ -1,4 +1,4 @@
-defaults: [_datasets, _self_]
+datasets: [mnist]
 
 grid:
   method: [lsh, okh, sketchhash, adapthash, osh, mihash, hcoh, bsodh, splh, hmoh, classifier, anchor_ridge]

@@ -6,6 +6,6 @@ curve: true
 grid:
   # A dataset gets those of the methods that take as many views as its items have.
   method: [lsh, sketchhash, osh, mihash, hcoh, bsodh, splh, hmoh, oselh, foh, sdoh_hc,
-    open_ridge, ocmfh, lemon, doch, rohlse, docmh, codeword_ridge]
+    open_ridge, float_search, pq, ocmfh, lemon, doch, rohlse, docmh, codeword_ridge]
   bits: [16, 32, 64]
   seed: [0, 1, 2, 3, 4]

@@ -1,17 +1,19 @@
 title: The paper
-datasets: [cifar10, places205, mnist, cifar10_resnet18, cifar100_resnet18, wiki, uci_digits]
+datasets: [cifar10, places205, mnist, cifar10_resnet18, cifar100_resnet18, mirflickr_tags, wiki, uci_digits]
 parts: [table4, table5, table6, table7, fig3, fig4, fig5, fig6, fig7, fig8, fig9, fig10, fig11]
 main: [table4, table5, table6]
 # The report also shows whatever records there are of the rest.
-report: [overview, claims, table4, table5, table6, table7, fig3, fig4, fig5, fig6, fig7, fig8, fig9, fig10, fig11,
-  leaderboard, robustness, cross-modal, online_cost, tuned, updates, differences, headroom, anchors, unseen, by_class, diagnostics,
-  readings]
+report: [claims, overview, table4, table5, table6, table7, fig3, fig4, fig5, fig6, fig7, fig8, fig9, fig10, fig11,
+  worth, search_cost, leaderboard, robustness, cross-modal, online_cost, tuned, updates, differences, headroom, anchors, unseen, by_class, diagnostics,
+  readings, rounds]
+unfolded: [claims, overview]
 leaderboard: [leaderboard, robustness, cross-modal]
-heading: SPLH, reproduced
+heading: Does SPLH reproduce?
 intro:
   - >-
-    A test of Lin, Ji, Chen, Sun and Lin, "Similarity-Preserving Linkage Hashing for Online Image
-    Retrieval", IEEE TIP 2020.
+    In our published runs, SPLH's mAP can be matched, but its lead over the baselines and its main
+    ablation do not reproduce. The paper is Lin, Ji, Chen, Sun and Lin, "Similarity-Preserving Linkage
+    Hashing for Online Image Retrieval", IEEE TIP 2020.
   - >-
     SPLH's authors published no code. Our implementation repeats the paper's updates ten times on each
     chunk, with a step size that was chosen to match the paper's mAP. It is within 0.013 of that mAP

@@ -2,4 +2,4 @@ title: Compare
 heading: Results
 datasets: [mnist]
 standalone: true
-parts: [main_table, streams, curves, cost, sensitivity, ablation, retrieved]
+parts: [main_table, parameters, streams, curves, cost, convergence, sensitivity, heat_map, ablation, retrieved]

@@ -1,8 +1,8 @@
-defaults: [_everyone, _self_]
+defaults: [_everyone, _rebuilt, _self_]
 
 title: Tuned alike
 draw: splh_bench.report.outputs.comparison.before_and_after
-datasets: [mnist]
+datasets: [mnist, cifar10, cifar100_resnet18, mirflickr_tags]
 focus: splh
 variants:
   As published: {tuning: none}

@@ -6,6 +6,7 @@ width: 1.0
 ridge: 0.003
 temperature: auto
 cite: splhbench
+is_control: true
 search:
   width: [0.25, 0.5, 1.0, 2.0]
   ridge: [0.001, 0.003, 0.01, 0.1]

@@ -11,6 +11,7 @@ ridge: auto
 temperature: 0.5
 alpha: 0.5
 cite: splhbench
+is_control: true
 search:
   width: [0.35, 0.7, 1.4]
   temperature: [0.25, 0.5, 1.0]

@@ -51,6 +51,14 @@ class MethodSpec(PluginSpec):
     is_tuned_elsewhere: bool = False
     """Whether `tune` chose its parameters on the usual stream, and this run has another."""
     cite: str = ""
+    is_control: bool = False
+    """Whether it is no published method, but this project's own yardstick."""
+    math_label: str = ""
+    """The label for LaTeX and figures. Here and in `symbols`, $…$ is maths."""
+    symbols: dict[str, str] = field(default_factory=dict, hash=False)
+    searched: dict[str, list[Any]] = field(default_factory=dict, hash=False)
+    """The values of each parameter that `tune` tried."""
+    heat_map: list[str] = field(default_factory=list, hash=False)
     search: dict[str, Any] = field(default_factory=dict, hash=False)
     ablations: dict[str, Any] = field(default_factory=dict, hash=False)
 
@@ -160,4 +168,5 @@ class RunSpec:
         )
 
     def __str__(self) -> str:
-        return f"{self.method.label}, {self.bits} bits, seed {self.seed}, on {self.dataset.label}"
+        length = f" {self.bits} bits," if self.method.has_length else ""
+        return f"{self.method.label},{length} seed {self.seed}, on {self.dataset.label}"

@@ -5,11 +5,14 @@ from typing import Any
 
 from splh_bench.config.composer import Composer
 from splh_bench.config.job_config import typed
+from splh_bench.config.plugin_specs import split_spec
 from splh_bench.config.schema import Choices, check_keys, is_common
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.plugins import FreshImports
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "partial", "vary")
-_ONLY_WITH_PARTS = ("report", "leaderboard", "heading", "intro")
+_ONLY_WITH_PARTS = ("report", "leaderboard", "unfolded", "heading", "intro")
+_VARIED = ("search", "heat_map", "ablations", "nothing")
 _NO_PARAMETERS = ("_target_", "about", "heading")
 
 
@@ -35,7 +38,7 @@ class ExperimentConfig:
     focus: str | None = None
     """The method that it is about, unless the user names one."""
     vary: str | None = None
-    """Variants from the focus method's `search` or `ablations`, if it is not one of `grid`'s."""
+    """Variants from this key of the focus method's file, if that method is not one of `grid`'s."""
     standalone: bool = False
     """Whether it is about the user's method on any dataset, and not about a paper."""
     curve: bool = False
@@ -51,6 +54,8 @@ class ExperimentConfig:
     """The parts whose first table the command ends on; the first part's by default."""
     leaderboard: list[str] = field(default_factory=list)
     """The sections whose runs make up the report's leaderboard."""
+    unfolded: list[str] = field(default_factory=list)
+    """The sections on which the report opens; its first by default."""
     heading: str = ""
     intro: list[str] = field(default_factory=list)
 
@@ -76,8 +81,8 @@ def _check(experiment: ExperimentConfig, corruptions: list[str]) -> None:
     kind, others = ("parts", _ONLY_WITH_DRAW) if experiment.parts else ("draw", _ONLY_WITH_PARTS)
     if unused := [key for key in others if getattr(experiment, key)]:
         raise InputError(f"{unused[0]} has no effect beside {kind}")
-    if experiment.vary not in (None, "search", "ablations"):
-        raise unknown_name("vary", str(experiment.vary), ("search", "ablations"))
+    if experiment.vary not in (None, *_VARIED):
+        raise unknown_name("vary", str(experiment.vary), _VARIED)
     if not isinstance(experiment.variants, dict):
         raise InputError("variants must be a mapping of names to their keys")
     if experiment.variants and experiment.streams is not None:
@@ -94,20 +99,29 @@ def _check(experiment: ExperimentConfig, corruptions: list[str]) -> None:
             raise InputError("name its datasets under datasets")
 
 
-def stream_variants(composer: Composer, names: list[str]) -> dict[str, Choices]:
-    """Return a variant for the usual stream and one for each name, or none without names."""
-    if not names:
-        return {}
-    return {"usual": {}} | {name: _keys_of(composer, name) for name in names}
+def stream_variants(
+    composer: Composer, imports: FreshImports, names: list[str]
+) -> dict[str, Choices]:
+    """Return a variant for the usual stream, and for each name one with its control before it."""
+    variants: dict[str, Choices] = {"usual": {}} if names else {}
+    for name in names:
+        keys = {k: v for part in name.split("+") for k, v in _keys_of(composer, part).items()}
+        control = split_spec(composer.job(keys), imports).create().control
+        if control != "test" and keys != {"split": control}:
+            variants.setdefault(control, {"split": control})
+        variants[name] = keys
+    return variants
 
 
 def _keys_of(composer: Composer, name: str) -> Choices:
-    """A name is that of a split or a corruption. A number after @ is its first parameter."""
+    """A name is frozen, a split or a corruption. A number after @ is its first parameter."""
     file, at, text = name.partition("@")
     splits, corruptions = (composer.files.names(group) for group in ("split", "corruption"))
-    if file not in (*splits, *corruptions):
-        raise unknown_name("stream", file, [*splits, *corruptions])
+    if file not in (known := [*splits, *corruptions, "frozen"]):
+        raise unknown_name("stream", file, known)
     value = _number(name, text) if at else None
+    if file == "frozen":
+        return {"database_codes": file} | ({"dataset.freeze_every": value} if at else {})
     if file in corruptions:
         strength = composer.corruptions[file].get("usual_strength") if value is None else value
         if strength is None:

@@ -24,7 +24,9 @@ from splh_bench.runs.code_sources import CodeSource
 from splh_bench.specs import MethodSpec, PluginSpec
 
 MAX_ANCHORS = 100_000
-_ABOUT_THE_METHOD = {"note": str, "cite": str, "search": dict, "ablations": dict}
+_ABOUT_THE_METHOD = {"note": str, "cite": str, "is_control": bool, "math_label": str, "symbols": dict,
+                     "search": dict, "heat_map": list, "ablations": dict}  # fmt: skip
+_KINDS = {str: "text", bool: "true or false", dict: "a mapping", list: "a list"}
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 
 
@@ -41,8 +43,12 @@ def method_spec(job: JobConfig, imports: FreshImports, anchors: int | None) -> M
         if key not in known:
             about[key] = keys.pop(key, None) or kind()
             if not isinstance(about[key], kind):
-                wanted = "a mapping" if kind is dict else "text"
-                raise InputError(f"method/{name}.yaml: {key} must be {wanted}")
+                raise InputError(f"method/{name}.yaml: {key} must be {_KINDS[kind]}")
+    _check_names(
+        "method", label, cls, [*about.get("symbols", ()), *about.get("heat_map", ())], known
+    )
+    for text in filter(None, [about.get("math_label"), *about.get("symbols", {}).values()]):
+        _check_maths(name, str(text))
     for key in keys.keys() & _SET_BY_THE_RUN:
         raise InputError(f"Set method.{key} with {_SET_BY_THE_RUN[key]}={keys[key]}")
     for values in [keys, *(job.config.method.get("tuned") or {}).values()]:
@@ -68,6 +74,22 @@ def method_spec(job: JobConfig, imports: FreshImports, anchors: int | None) -> M
     )
 
 
+def _check_maths(method: str, text: str) -> None:
+    """Figures must be able to set it too. That also keeps out LaTeX's other commands."""
+    from matplotlib.mathtext import MathTextParser  # slow to import
+
+    try:
+        if text.count("$") % 2:
+            raise ValueError("a $ is not closed")
+        for part in text.split("$")[1::2]:
+            MathTextParser("path").parse(f"${part}$")
+    except ValueError as error:
+        reason = str(error).strip().splitlines()[-1]
+        raise InputError(
+            f"method/{method}.yaml: cannot set the maths in {text}: {reason}"
+        ) from error
+
+
 def split_spec(job: JobConfig, imports: FreshImports) -> PluginSpec:
     """Return the job's split. Its label is the sentence that captions give about it."""
     name, keys = job.name("split"), job.section("split")
@@ -79,7 +101,7 @@ def split_spec(job: JobConfig, imports: FreshImports) -> PluginSpec:
 
 
 def corruption_specs(
-    job: JobConfig, composer: Composer, imports: FreshImports
+    job: JobConfig, composer: Composer, imports: FreshImports, is_multi_hot: bool = False
 ) -> tuple[PluginSpec, ...]:
     """Return the corruptions that the job chooses, in the order of their names."""
     specs = []
@@ -91,6 +113,8 @@ def corruption_specs(
         keys = dict(composer.corruptions[name])
         if "strength" in keys:
             raise InputError(f"corruption/{name}.yaml: its strength is set by {name}=VALUE")
+        if (for_multi_hot := keys.pop("multi_hot", None)) and is_multi_hot:
+            keys |= for_multi_hot
         about = keys.pop("about", f"The stream has {name} = {{strength}}.")
         heading = str(keys.pop("heading", f"{name} {{strength}}"))
         keys.pop("usual_strength", None)

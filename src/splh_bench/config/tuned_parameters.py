@@ -46,6 +46,8 @@ class Tuning:
     """As `stream_of` gives it. Before format 3, a method had one tuning, for the usual stream."""
     sizes: dict[str, Any] = field(default_factory=dict)
     """As `sizes_of` gives them. Before format 4 they were not kept, and any are taken to fit."""
+    searched: dict[str, list[Any]] = field(default_factory=dict)
+    """The values that were tried, by parameter."""
 
     def differing_size(self, spec: RunSpec) -> str | None:
         """Return the first of its sizes that the run does not share, as key=value."""

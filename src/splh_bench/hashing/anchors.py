@@ -88,6 +88,7 @@ class _Wrapper:
     n_bits: int
     random_state: int | None
     _stream_length: int
+    _reports: Any
 
     @property
     def supervised(self) -> bool:
@@ -107,7 +108,7 @@ class _Wrapper:
 
     def _fresh_method(self) -> Any:
         method = clone(self.method).set_params(n_bits=self.n_bits, random_state=self.random_state)
-        method._stream_length = self._stream_length
+        method._stream_length, method._reports = self._stream_length, self._reports
         return method
 
     def _why_not(self, n_features: int, y: np.ndarray) -> str | None:

@@ -70,6 +70,7 @@ class StreamLearner(BaseEstimator):
 
     _has_seen_multi_hot = False
     _shared_work = cast(Any, None)  # the harness sets a SharedWork here
+    _reports = cast(Any, None)  # and Reports here, if they are asked for
     _stream_length = 0  # the harness says here how many samples the method will get
     n_samples_seen_ = 0
 
@@ -100,6 +101,21 @@ class StreamLearner(BaseEstimator):
     def _max_bits(self, n_features: int) -> float:
         """Return the longest code that the method can make."""
         return np.inf
+
+    # What a method may call.
+
+    def _report(self, **values: Any) -> None:
+        """Note named numbers, such as a loss and its terms, for the figure of convergence.
+
+        A dictionary of numbers gives several lines in one panel. Unless `_is_reporting`, nothing
+        is noted, so costly values need only be computed then.
+        """
+        if self._is_reporting:
+            self._reports.add(values)
+
+    @property
+    def _is_reporting(self) -> bool:
+        return self._reports is not None
 
     # What the harness calls, and each of the two kinds of method writes. A view is a number.
 
@@ -224,6 +240,8 @@ class StreamLearner(BaseEstimator):
             self._has_seen_multi_hot = True
         update = self._update_multi_hot if self._has_seen_multi_hot else self._update
         y = self._numbered(y)
+        if self._is_reporting:
+            self._reports.start_chunk(len(X))
         try:
             # `_check_weights` reports an overflow, once.
             with np.errstate(all="ignore"), self._own_draws():

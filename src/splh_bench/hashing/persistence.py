@@ -131,7 +131,7 @@ def _encode(value: Any, arrays: _Arrays) -> Any:
             return {"generator": value.bit_generator.state}
         case StreamLearner():
             cls, state = type(value), value.__getstate__()
-            del state["_finished_copy"]
+            state = {k: v for k, v in state.items() if k not in ("_finished_copy", "_reports")}
             state[_FINISHED] = _finished_copy(value)
             state |= {name: state[name].state_dict() for name in cls.state_dicts if name in state}
             return {"method": [cls.__module__, cls.__name__, _encode(state, arrays)]}

@@ -141,6 +141,9 @@ class SPLH(OnlineHasher):
         for round_number in range(1, self.rounds + 1):
             F = np.tanh(scores)
             B = self._link(L, F)
+            if self._is_reporting and round_number in (1, 2, self.rounds):
+                terms = self._objective(L, F, B, similar, weights)
+                self._report(**{name: {f"round {round_number}": terms[name]} for name in terms})
             by_pairs = pair_gradient(F, similar, weights)
             gradient = gradient_by_scores(F, B, by_pairs, float(self.lambda1), float(self.lambda2))
             step = step_size * gradient
@@ -162,6 +165,18 @@ class SPLH(OnlineHasher):
         self.U_ = update_map(B, LC, V, self.sigma)
         V[:] = update_linkage(LC, B @ self.U_)
         return B
+
+    def _objective(
+        self, L: np.ndarray, F: np.ndarray, B: np.ndarray, similar: np.ndarray, weights: np.ndarray
+    ) -> dict[str, float]:
+        """Eq. 8 and its two terms, for each sample of the chunk, with V as Eq. 19 sets it."""
+        LC, BU = L @ self.C_, B @ self.U_
+        V, ridges = update_linkage(LC, BU), np.vdot(self.C_, self.C_) + np.vdot(self.U_, self.U_)
+        misfit = sum(np.vdot(gap, gap) for gap in (LC - BU, LC - V, BU - V, F - B))
+        linkage = self.lambda1 * (misfit + self.sigma * ridges) / len(F)
+        residuals = F @ F.T - np.where(similar, self.n_bits, -self.n_bits)
+        pairs = self.lambda2 * np.vdot(weights, residuals**2) / 2 / len(F)
+        return {"objective": linkage + pairs, "linkage_term": linkage, "pair_term": pairs}
 
     def _pair_weights(self, similar: np.ndarray) -> np.ndarray:
         """Return the weight of each pair of the chunk's samples, as a symmetric matrix."""

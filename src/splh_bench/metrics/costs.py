@@ -7,14 +7,17 @@ from typing import ClassVar
 from splh_bench.metrics.score import Retrieval, Score
 
 
+class _AnyCost(Score):
+    higher_is_better: ClassVar[bool] = False
+    by_group: ClassVar[bool] = False
+    is_cost: ClassVar[bool] = True
+
+
 @dataclass(kw_only=True)
-class Cost(Score):
+class Cost(_AnyCost):
     """One of the costs that a run measures, by its column of `runs.csv`."""
 
     column: str
-
-    higher_is_better: ClassVar[bool] = False
-    by_group: ClassVar[bool] = False
 
     def applies(self, retrieval: Retrieval) -> bool:
         return self.column in retrieval.costs
@@ -23,19 +26,17 @@ class Cost(Score):
         return retrieval.costs[self.column]
 
 
-class BytesPerItem(Score):
+class BytesPerItem(_AnyCost):
     """What has to be stored for each item of the database. The model itself is not counted."""
 
-    higher_is_better: ClassVar[bool] = False
     at_every_checkpoint: ClassVar[bool] = False
-    by_group: ClassVar[bool] = False
 
     def __call__(self, retrieval: Retrieval) -> float:
         return retrieval.bytes_per_item()
 
 
 @dataclass(kw_only=True)
-class SearchTime(Score):
+class SearchTime(_AnyCost):
     """The milliseconds a query takes to be encoded and to find its `k` nearest items.
 
     Queries go in one batch, on one thread. A first search builds what searches share.
@@ -43,9 +44,7 @@ class SearchTime(Score):
 
     k: int = 100
 
-    higher_is_better: ClassVar[bool] = False
     at_every_checkpoint: ClassVar[bool] = False
-    by_group: ClassVar[bool] = False
     needs_timing: ClassVar[bool] = True
 
     def __call__(self, retrieval: Retrieval) -> float:

@@ -22,6 +22,8 @@ class Retrieval:
         self.has_bits = task.ranker.query_codes(task) is not None
         self.costs: dict[str, float] = {}
         """What the run has cost by now, by column of `runs.csv`."""
+        self.reports: dict[str, Any] = {}
+        """What the method has reported, if a score needs that: points by name and line."""
         self.tasks: list[Retrieval] = []
         """For each task so far: its queries, in the database as it was when that task ended."""
         self.earlier: list[Retrieval] = []
@@ -114,6 +116,10 @@ class Score:
     """Whether it is only defined for a split that has tasks."""
     needs_history: ClassVar[bool] = False
     """Whether it reads `earlier`, so that every checkpoint has to be scored."""
+    needs_reports: ClassVar[bool] = False
+    """Whether it returns the method's `reports`, which are then collected."""
+    is_cost: ClassVar[bool] = False
+    """Whether it is no measure of quality, so that a table shows it only if the user asks."""
     needs_timing: ClassVar[bool] = False
     """Whether it measures time, so that its runs have the machine to themselves."""
 
@@ -121,7 +127,7 @@ class Score:
         """Return whether the score has a value here. If not, tables show a dash."""
         return True
 
-    def __call__(self, retrieval: Retrieval) -> float | list[Any]:
+    def __call__(self, retrieval: Retrieval) -> float | list[Any] | dict[str, Any]:
         raise NotImplementedError(f"{type(self).__name__} must define __call__")
 
 
@@ -134,7 +140,7 @@ def measure(
         for name, score in scores.items()
         if (is_last or score.at_every_checkpoint) and score.applies(retrieval)
     }
-    values = {}
+    values: dict[str, Any] = {}
     for name, one in due.items():
         try:
             values[name] = one(retrieval)
@@ -153,6 +159,7 @@ def measure(
             part = retrieval.of_queries(chosen)
             values |= {f"{name}_{group}": due[name](part) for name in by_group}
     for name, value in values.items():
-        if np.asarray(value).dtype.kind not in "iuf" or not np.isfinite(value).all():
+        is_numeric = np.asarray(value).dtype.kind in "iuf" and np.isfinite(value).all()
+        if not (is_numeric or (name in due and due[name].needs_reports)):
             raise InputError(f"the score {name} must be a finite number, not {value!r:.60}")
     return {name: np.asarray(value).tolist() for name, value in values.items()}

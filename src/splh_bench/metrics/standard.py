@@ -1,7 +1,7 @@
 """The scores that every run records. Most share one pass of the Hamming kernels."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from splh_bench.metrics.score import Retrieval, Score
 
@@ -67,3 +67,15 @@ class DistinctCodes(Score):
 
     def __call__(self, retrieval: Retrieval) -> float:
         return retrieval.n_distinct_codes()
+
+
+class Convergence(Score):
+    """What the method has passed to `_report`."""
+
+    at_every_checkpoint: ClassVar[bool] = False
+    by_group: ClassVar[bool] = False
+    is_list: ClassVar[bool] = True
+    needs_reports: ClassVar[bool] = True
+
+    def __call__(self, retrieval: Retrieval) -> dict[str, Any]:
+        return retrieval.reports

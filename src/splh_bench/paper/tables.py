@@ -64,7 +64,7 @@ def _comparison(runs: Results) -> Table:
                     gap = None if ours.value is None or theirs is None else ours.value - theirs
                     row += [number(theirs), number(gap, "+z.3f")]
             rows.append(row)
-    headings = ["ours", "paper", "difference"] if is_comparable else ["ours"]
+    headings = ["measured", "paper", "difference"] if is_comparable else ["measured"]
     columns = ungrouped("Method", "Bits")
     columns += [(runs.label(score), heading) for score in names for heading in headings]
     beside = ", beside the paper's values," if is_comparable else ""
@@ -83,7 +83,7 @@ def times(results: Results) -> list[Table]:
     datasets, seconds = results.by_dataset(), training_time(results)
     columns = ungrouped("Method", "Bits")
     for runs in datasets:
-        columns.append((runs.spec.dataset.label, "ours"))
+        columns.append((runs.spec.dataset.label, "measured"))
         if numbers.is_comparable(runs):
             columns.append((runs.spec.dataset.label, "paper"))
     rows = []

@@ -64,20 +64,24 @@ def decide(findings: list[Finding]) -> tuple[str, Finding | None]:
 def verdict_tables(results: Results) -> list[Table]:
     """Return the verdicts on all datasets, then the evidence on each dataset that gets verdicts."""
     columns, rows = ungrouped("Claim"), [[cell] for cell in _claim_cells()]
-    details, tallies = [], []
-    for runs in results.by_dataset():
+    details, tallies, datasets = [], [], results.by_dataset()
+    for place, runs in enumerate(datasets, start=1):  # the verdicts stand first, side by side
         dataset, evidence = runs.spec.dataset, Evidence(runs)
         families = [judge(claim.comparisons(evidence)) for claim in CLAIMS]
         has_verdicts = numbers.is_papers_data(runs)
-        columns += [(dataset.label, ""), (dataset.label, "effect")]
+        columns.insert(place, ("Verdict", dataset.label))
+        columns.append(("Effect", dataset.label))
         for row, findings in zip(rows, families, strict=True):
             verdict, finding = decide(findings)
             no_verdict = Cell(NO_VERDICT, footnote=_WHY_NO_VERDICT, tone="faint")
-            row += [_cell(verdict) if has_verdicts else no_verdict, Cell(str(finding or ""))]
+            row.insert(place, _cell(verdict) if has_verdicts else no_verdict)
+            row.append(Cell(str(finding or "")))
         if has_verdicts:
             details.append(_evidence_table(runs, families))
         if has_verdicts and numbers.is_comparable(runs):
-            tallies.append(f"On {dataset.title}: {_tally(families)}.")
+            tallies.append(
+                f"Of the paper's {len(CLAIMS)} claims, on {dataset.title}: {_tally(families)}."
+            )
     overview = Table(
         "The paper's claims",
         columns,

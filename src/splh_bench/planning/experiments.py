@@ -39,7 +39,7 @@ class Experiment:
         self._workspace, self._chosen = workspace, chosen | {"experiment": [report or name]}
         if self.config.streams is not None:
             names = workspace.settings.streams or self.config.streams
-            self.config.variants = stream_variants(workspace.composer, names)
+            self.config.variants = stream_variants(workspace.composer, workspace.imports, names)
         self._draw = self._drawing_function()
         self._scores = workspace.scores_with(self.config.scores)
         self.focus = self._focus()
@@ -196,8 +196,18 @@ class Experiment:
     def _variants_of_the_focus(self, dataset: str, chosen: Grid) -> dict[str, Grid]:
         """Return a variant for each of the focus method's searched parameters or ablations."""
         method = plan(self._workspace, dataset, chosen | {"method": [self.focus]})[0].method
-        if self.config.vary == "search":
-            return {key: {f"method.{key}": values} for key, values in search_space(method).items()}
+        space = search_space(method) if self.config.vary in ("search", "heat_map") else {}
+        if self.config.vary == "search":  # the unnamed variant has the values that are in use
+            lines = {key: {f"method.{key}": values} for key, values in space.items()}
+            return lines | {"": {}} if lines else {}
+        if self.config.vary == "heat_map":
+            if len(pair := method.heat_map or list(space)[:2]) < 2:
+                return {}
+            if len(pair) > 2 or not {*pair} <= space.keys():
+                raise InputError(f"method/{method.name}.yaml: heat_map takes two names from search")
+            return {"": {f"method.{key}": space[key] for key in pair}}
+        if self.config.vary == "nothing":
+            return {"": {}}
         variants = {
             name: {f"method.{key}": [value] for key, value in keys.items()}
             for name, keys in ablations(method).items()

@@ -89,7 +89,7 @@ def spec_of(workspace: Workspace, job: JobConfig, run: RunConfig) -> tuple[RunSp
     job.set({"dataset": as_literal({"name": info.name, "label": info.label, **sizes})})
     set_values_for_dataset(job, dataset, info.kind, workspace.composer.files.names("dataset"))
     method = method_spec(job, workspace.imports, run.anchors)
-    corruptions = corruption_specs(job, workspace.composer, workspace.imports)
+    corruptions = corruption_specs(job, workspace.composer, workspace.imports, info.multi_hot)
     spec = RunSpec(info, protocol, split, method, run.bits, run.seed, corruptions=corruptions)
     return with_tuned_parameters(workspace, job, run, spec)
 

@@ -78,7 +78,8 @@ def with_tuned_parameters(
     elif tuning.parameters.items() <= method.parameters.items():
         is_elsewhere = tuning.stream != stream_of(spec)
         method = replace(method, trials=tuning.trials, is_tuned_elsewhere=is_elsewhere)
-        spec = replace(spec, method=method)
+        searched = tuning.searched or method.search
+        spec = replace(spec, method=replace(method, searched=searched))
     return spec, tuning if taken or spec.method.trials else None
 
 

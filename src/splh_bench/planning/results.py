@@ -19,7 +19,6 @@ from splh_bench.data.options import Folders
 from splh_bench.data.sources import present_files
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.metrics.costs import Cost
 from splh_bench.planning.workspace import Workspace
 from splh_bench.records.record import Outcome, Request
 from splh_bench.report.model.results import Results
@@ -45,7 +44,7 @@ def results_of(
         styles[focus] = FOCUS
     all_scores = about.setdefault("all_scores", workspace.scores)
     scores = {score.name: score.create() for score in all_scores}
-    others = [n for n, s in scores.items() if s.is_list or s.is_curve or isinstance(s, Cost)]
+    others = [n for n, s in scores.items() if s.is_list or s.is_curve or s.is_cost]
     numbers = [name for name in usual_scores if name not in others]
     return Results(
         name,

@@ -18,6 +18,7 @@ from splh_bench.planning.grid import check_effect, plan, request_for
 from splh_bench.planning.method_parameters import set_by_user
 from splh_bench.planning.results import results_of
 from splh_bench.planning.workspace import Workspace
+from splh_bench.records.collapsed_runs import learned_nothing
 from splh_bench.records.record import Request
 from splh_bench.report.helpers.trials import Trials, merit
 from splh_bench.specs import RunSpec
@@ -53,6 +54,8 @@ class Search:
     def next_points(self, budget: int) -> list[Point]:
         if not self.trials:
             return [self.start]
+        if any(map(learned_nothing, self.trials[self.start].records)):
+            return []
         for point in self._ranked():
             if untried := [p for p in self._neighbours(point) if p not in self.trials]:
                 return untried[: budget - len(self.trials)]
@@ -91,6 +94,9 @@ def search_all(workspace: Workspace, dataset: str, grid: Grid, methods: list[str
         workspace.complete([request for some in requests for request in some])
         for (search, point), some in zip(batch, requests, strict=True):
             search.trials[point] = results_of(workspace, "tune", "Tuning", some)
+    for search in searches:
+        if any(map(learned_nothing, search.trials[search.start].records)):
+            log.info(f"Left out: {search.spec.method.label} learns nothing from this stream.")
     if scored := [search for search in searches if search.score_at(search.best) is not None]:
         return scored
     raise InputError("No trial gave a score")
@@ -131,4 +137,8 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
         neighbours=spec.protocol.neighbours,
         stream=stream_of(spec),
         sizes=sizes_of(spec),
+        searched={
+            key: [value for value in values if any(point[i] == value for point in search.trials)]
+            for i, (key, values) in enumerate(search.space.items())
+        },
     )

@@ -18,7 +18,7 @@ Code = dict[str, str]
 _OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds",
                "encode_cpu_seconds", "stretch_seconds", "stretch_cpu_seconds", "state_mb",
                "queries_left_out", "table_updates", "reencoded_bits",
-               "learned_nothing")  # fmt: skip
+               "learned_nothing", "share_relabelled", "share_without_label")  # fmt: skip
 _RULES = ("split", "fold", "ties", "no_hit", "database_codes", "updates", "raw_features",
           "validation", "ranking", "rerank")  # fmt: skip
 

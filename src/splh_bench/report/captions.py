@@ -10,9 +10,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-from splh_bench.records.collapsed_runs import fewest_codes
+from splh_bench.records.collapsed_runs import fewest_codes, learned_nothing
+from splh_bench.records.record import strengths_of
 from splh_bench.report.text import distinct, with_and
 from splh_bench.specs import RunSpec
 
@@ -26,11 +28,20 @@ _ABOUT_RADIUS = (
     " and 0 for a query that has none."
 )
 BANDS = "Points are means over seeds. Bands or bars span the lowest to the highest seed."
+NO_MEANING = "It has no meaning for a reference, which has no binary codes and no hash function."
+ABOUT_CONTROLS = (
+    "A control is no published method: this project made it of known parts, as a yardstick."
+)
+ABOUT_FORGETTING = (
+    "Forgetting is the mAP that a task's queries have lost by the end of the stream, in the"
+    " database as it was after their own task. A method that learns nothing forgets nothing."
+)
 OUTDATED = "Some of the records were made by another version of the code."
 _DATABASE_CODES = {
-    "frozen": "Streamed items keep the code that they got on arrival.",
+    "frozen": "Each item keeps the code that it got on arrival, before its label was learned.",
     "own": "The methods supply the database's codes.",
 }
+_LONGEST = 160  # letters
 _SHORT_DATABASE_CODES = {"frozen": "frozen codes", "own": "own codes"}
 _UPDATES = {
     "never": "The database is never encoded anew.",
@@ -87,7 +98,7 @@ def notes_of(runs: Results) -> Notes:
     return Notes(
         missing=[f"Not available: {', '.join(runs.missing)}."] if runs.missing else [],
         changes=general(_change_notes(runs.changes)),
-        conditions=general(shared_conditions(specs)),
+        conditions=general([*shared_conditions(specs), *_changed_tags(runs)]),
         data=general(_data_notes(runs)),
         kinds_of_method=general(distinct(t for spec in specs for t in spec.traits.marks.values())),
         methods=general(distinct(spec.method.note for spec in specs)),
@@ -125,7 +136,8 @@ def figure_notes(runs: Results, explanation: Sequence[str]) -> list[str]:
         if group.collapsed:
             label, how = group.method_label, describe_collapse(group)
             reasons.append(f"{label} is left out where it collapsed: {how}.")
-    explanation = [General(t) if runs.is_standalone and t == BANDS else t for t in explanation]
+    if runs.is_standalone:  # a long explanation would outweigh its figure
+        explanation = [General(t) if t == BANDS or len(t) > _LONGEST else t for t in explanation]
     return [*explanation, *runs.caveats(), *as_general(runs, [*runs.cautions, *reasons])]
 
 
@@ -172,7 +184,28 @@ def protocol_paragraphs(results: Results, notes: Iterable[str]) -> list[list[str
     general: list[str] = [
         note for note in distinct(notes) if isinstance(note, General) and note not in data
     ]
-    return [list(filter(None, data)), general]
+    return [list(filter(None, data)), _about_the_methods(results), general]
+
+
+def _about_the_methods(results: Results) -> list[str]:
+    methods = results.by_method()
+    focus = methods.pop(str(results.focus), None)
+    named = {
+        kind: [runs.method_label for runs in methods.values() if runs.is_reference == kind]
+        for kind in (False, True)
+    }
+    sentences = []
+    if focus and named[False]:
+        sentences.append(f"{focus.method_label} is compared with {with_and(named[False])}.")
+    if named[True]:
+        sentences.append(f"{with_and(named[True])} show what is had without hashing.")
+    if not any(spec.method.trials for spec in results.specs):
+        return [*sentences, "No method was tuned: each has its default parameters."]
+    return [
+        *sentences,
+        "Tuning starts from a method's default parameters, changes one at a time to a neighbouring"
+        " value, and keeps the best. Its validation queries are apart from all test queries.",
+    ]
 
 
 def protocol_notes(runs: Results) -> list[str]:
@@ -193,7 +226,14 @@ def describe_seeds(runs: Results) -> str:
     return f"means over seeds {seeds}" if len(runs.seeds) > 1 else f"seed {seeds} alone"
 
 
+def collapse_word(runs: Results) -> str:
+    return "untrained" if any(map(learned_nothing, runs.records)) else "collapsed"
+
+
 def describe_collapse(runs: Results) -> str:
+    if untrained := sum(map(learned_nothing, runs.records)):
+        which = f"{untrained} of {len(runs.records)} runs" if runs.records[1:] else "the run"
+        return f"{which} learned nothing, and ended with the codes of the random start"
     most = max(fewest_codes(record) or 0 for record in runs.collapsed)
     codes = "only one distinct code" if most == 1 else f"at most {most:.0f} distinct codes"
     if len(runs.records) == 1:
@@ -213,6 +253,22 @@ def about_the_test(runs: Results) -> list[str]:
         how.append("Collapsed runs are not tested.")
     marks = f"{BETTER} ({WORSE}): {focus.method_label} is significantly better (worse)."
     return [marks, *as_general(runs, how)]
+
+
+def _changed_tags(runs: Results) -> list[str]:
+    """Return what each corruption of multi-hot labels did to the samples."""
+    notes = []
+    changed = runs.where(lambda o: o.record and "share_relabelled" in o.record.checkpoints[-1])
+    for group in changed.by(lambda spec: (spec.dataset, *stream_words(spec))).values():
+        ends = [record.checkpoints[-1] for record in group.records]
+        relabelled, emptied = (
+            fmean(end[name] for end in ends) for name in ("share_relabelled", "share_without_label")
+        )
+        notes.append(
+            f"On {group.spec.dataset.label} with {', '.join(stream_words(group.spec))},"
+            f" {relabelled:.0%} of the samples change, and {emptied:.0%} have no label left."
+        )
+    return notes
 
 
 def _data_notes(runs: Results) -> list[str]:
@@ -289,6 +345,12 @@ def conditions(spec: RunSpec) -> list[str]:
     """Return a sentence for each way in which the run departs from the usual protocol."""
     protocol = spec.protocol
     sentences = [spec.split.label, *(one.label for one in spec.corruptions_in_effect)]
+    if strengths_of(spec)["label_noise"] and spec.split.create().is_ordered:
+        sentences.append("A wrong label is one that has arrived.")
+    if protocol.ranking == "asymmetric":
+        sentences.append("Codes are ranked by their product with the query's real values.")
+    if protocol.rerank:
+        sentences.append(f"The first {protocol.rerank:,} items are sorted again by their features.")
     if protocol.validation:
         sentences.append("The queries are validation data.")
     if protocol.neighbours:
@@ -342,6 +404,8 @@ def stream_words(spec: RunSpec) -> list[str]:
     """Return a few words for each thing that sets the run's stream apart, such as "5 tasks"."""
     words = [spec.split.heading, *(one.heading for one in spec.corruptions_in_effect)]
     words.append(_SHORT_DATABASE_CODES.get(spec.protocol.database_codes, ""))
+    words.append("asymmetric ranking" if spec.protocol.ranking == "asymmetric" else "")
+    words.append(f"top {spec.protocol.rerank:,} reranked" if spec.protocol.rerank else "")
     return [some for some in words if some]
 
 

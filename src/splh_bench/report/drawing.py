@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, RC_PARAMS
+from splh_bench.report.text import plain, with_dollars
 
 if TYPE_CHECKING:
     from splh_bench.report.model.figure import Line, Panel
@@ -30,9 +31,21 @@ def rendered(lay_out: Callable[[], Any]) -> Any:
     import matplotlib  # slow to import, and many commands draw nothing
 
     with matplotlib.rc_context(RC_PARAMS):
-        drawing = lay_out()
+        drawing = with_maths_set(lay_out())
         drawing.draw_without_rendering()  # ticks take their style when they are first drawn
     return drawing
+
+
+def with_maths_set(artist: Any) -> Any:
+    """Have matplotlib set the maths that was declared in the artist's texts, and nothing else."""
+    from matplotlib.text import Text
+
+    for text in artist.findobj(Text):
+        if plain(content := text.get_text()) != content:
+            text.set(
+                text=with_dollars(content, lambda part: part.replace("$", r"\$")), parse_math=True
+            )
+    return artist
 
 
 def draw_figure(panels: list[Panel], heading: str, footer: str) -> Any:
@@ -45,13 +58,16 @@ def draw_figure(panels: list[Panel], heading: str, footer: str) -> Any:
     drawing = Figure((width, 1), layout="constrained")
     legend_height = _add_legend(drawing, panels, heading)
     means = [mean for panel in panels for mean in panel.means()]
-    first_with_label: dict[str, Any] = {}
+    first_of_scale: dict[tuple[str, ...], Any] = {}
     for position, panel in enumerate(panels, start=1):
-        same_scale = None if panel.is_heat_map else first_with_label.get(panel.y_label)
+        scale = panel.y_label, *(line.dataset for line in panel.lines[:1])
+        same_scale = None if panel.is_heat_map else first_of_scale.get(scale)
         axes = drawing.add_subplot(n_rows, n_columns, position, sharey=same_scale)
-        first_with_label.setdefault(panel.y_label, axes)
+        first_of_scale.setdefault(scale, axes)
         if panel.is_heat_map:
-            colour_range = min(means, default=0), max(means, default=0)
+            alike = [one for one in panels if one.lines[0].dataset == panel.lines[0].dataset]
+            values = [mean for one in alike for mean in one.means()]
+            colour_range = min(values, default=0), max(values, default=0)
             draw_heat_map(axes, panel, colour_range, is_wide=len(panels) < 3)
         else:
             draw_lines(axes, panel)
@@ -97,7 +113,7 @@ def _add_legend(drawing: Any, panels: list[Panel], heading: str) -> float:
             columnspacing=1.2,
             handlelength=2.6,
         )
-        legend_width, legend_height = legend.get_window_extent().size / drawing.dpi
+        legend_width, legend_height = with_maths_set(legend).get_window_extent().size / drawing.dpi
         if legend_width <= width - 0.1 or n_columns == 1:
             break
         legend.remove()
@@ -114,7 +130,14 @@ def draw_lines(axes: Any, panel: Panel) -> None:
     steps = panel.xs()
     for line in panel.lines:
         positions = [steps.index(x) if panel.evenly_spaced else x for x in line.points]
-        _draw_line(axes, line, positions)
+        if line.style.is_level and len(positions) == 1 and not panel.is_scatter:
+            for point in filter(None, line.points.values()):
+                axes.axhline(point.mean, **line.style.arguments() | {"marker": ""})
+        else:
+            _draw_line(axes, line, positions)
+    if panel.chosen in steps:
+        place = steps.index(panel.chosen) if panel.evenly_spaced else panel.chosen
+        axes.axvline(place, color="0.4", linestyle=":", linewidth=0.9)
     if panel.logarithmic_y and max(panel.means(), default=0) > 0:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(lambda y, _: f"{y:g}")
@@ -178,7 +201,7 @@ def label_axes(axes: Any, panel: Panel, inches: float) -> None:
     else:
         n_steps = 4 if max(xs, default=0) >= 1000 else 6  # long labels need more room
         axes.locator_params(axis="x", nbins=n_steps, steps=[1, 2, 4, 5, 10])
-        axes.xaxis.set_major_formatter(lambda x, _: _tick(x))
+        axes.xaxis.set_major_formatter(lambda x, _: tick_label(x))
     axes.set(
         title=wrap_to_width(panel.title, inches - 0.5),
         xlabel=wrap_to_width(panel.x_label, inches - 0.5),
@@ -195,6 +218,8 @@ def wrap_to_width(text: str, inches: float) -> str:
         points, _, _ = text_to_path.get_text_width_height_descent(line, FontProperties(), False)
         return points / 72 <= inches - 0.15
 
+    if plain(text) != text:  # a line break would spoil its maths
+        return text
     for n_letters in range(min(len(text), int(inches / 0.04)), 3, -3):
         lines = textwrap.wrap(text, n_letters)
         if all(map(fits, lines)):
@@ -228,9 +253,9 @@ def _tick_logarithmically(axes: Any, xs: list[Any]) -> None:
 
     def minor_tick(x: float, _: Any) -> str:
         first_digit = f"{x:e}"[0]
-        return _tick(x) if spans_one_decade and first_digit in "25" else ""
+        return tick_label(x) if spans_one_decade and first_digit in "25" else ""
 
-    axes.xaxis.set_major_formatter(lambda x, _: _tick(x))
+    axes.xaxis.set_major_formatter(lambda x, _: tick_label(x))
     axes.xaxis.set_minor_formatter(minor_tick)
 
 
@@ -240,7 +265,7 @@ def _step_labels(xs: list[Any]) -> list[str]:
     powers[0] = "0"
     if all(x in powers for x in xs) and any(0 < x < 0.01 for x in xs):
         return [powers[x] for x in xs]
-    return [_tick(x) for x in xs]
+    return [tick_label(x) for x in xs]
 
 
 def _shortened(label: str) -> str:
@@ -249,5 +274,5 @@ def _shortened(label: str) -> str:
     return label[:_LONGEST_TICK]
 
 
-def _tick(x: Any) -> str:
+def tick_label(x: Any) -> str:
     return f"{x:,g}" if isinstance(x, int | float) and not isinstance(x, bool) else str(x)

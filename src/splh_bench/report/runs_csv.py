@@ -69,6 +69,8 @@ def _rows_of(record: Record, is_current: bool | None) -> Iterator[dict[str, Any]
         "command": record.command,
     }
     for checkpoint in record.checkpoints:
-        numbers = {name: value for name, value in checkpoint.items() if not isinstance(value, list)}
+        numbers = {
+            name: value for name, value in checkpoint.items() if not isinstance(value, list | dict)
+        }
         at_k = zip(PRECISION_KS, checkpoint.get("precision_at_k", []), strict=False)
         yield columns | numbers | {f"precision_at_{k}": value for k, value in at_k}

@@ -1,5 +1,7 @@
 """How figures look. A method has one colour and one marker in all of them."""
 
+import re
+import unicodedata
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ RC_PARAMS: Any = {
     "lines.markeredgewidth": 0.7,
     "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
     "text.parse_math": False,  # a $ in a user's label is a dollar
+    "mathtext.fontset": "stix",
 }
 
 
@@ -36,6 +39,8 @@ class Style:
     dashes: str | None = None
     """One of matplotlib's line styles, which replaces the solid or dashed line."""
     is_focus: bool = False
+    is_level: bool = False
+    """Whether a lone point is drawn as a level line across its panel, as a reference's is."""
 
     def arguments(self) -> dict[str, Any]:
         """Return the keyword arguments of matplotlib's `plot`."""
@@ -60,7 +65,8 @@ _OTHERS = [
 _OKABE_ITO = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vP<>X"
 _DASHES = ("-", "--", ":", "-.")
-_SYMBOLS = {"sigma": "σ", "lambda1": "λ₁", "lambda2": "λ₂", "eta": "η", "n_t": "nₜ"}
+_SYMBOLS = {unicodedata.name(letter).split()[-1].lower(): letter for letter in "αβγδεηθκμνρστω"}
+_SYMBOLS |= {"lam": "λ", "lambda": "λ", "n_t": "nₜ"}
 
 
 def method_styles(names: Iterable[str], fixed: dict[str, Style]) -> dict[str, Style]:
@@ -79,8 +85,11 @@ def method_styles(names: Iterable[str], fixed: dict[str, Style]) -> dict[str, St
 
 
 def symbol(parameter: str) -> str:
-    """Return a parameter's name as it is printed, such as σ for sigma."""
-    return _SYMBOLS.get(parameter, parameter)
+    """Return a parameter's name as it is printed unless its method says otherwise: σ for sigma."""
+    name, number = re.findall(r"(.*?)(\d*)$", parameter)[0]
+    if name not in _SYMBOLS:
+        return parameter
+    return _SYMBOLS[name] + "".join(chr(ord("₀") + int(digit)) for digit in number)
 
 
 def nth_style(index: int) -> Style:

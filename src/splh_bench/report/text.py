@@ -4,11 +4,12 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
+_WITH_MATHS = re.compile("\ue000(.*?)\ue001(.*?)\ue002")  # characters for private use
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # at the start of a row, \\ would take these
@@ -43,11 +44,35 @@ _LATEX = {
 }
 
 
+def with_maths(text: str, source: str) -> str:
+    """Return text that LaTeX and figures show as `source`, in which $…$ is maths."""
+    return f"\ue000{text}\ue001{source}\ue002" if source else text
+
+
+def plain(text: str) -> str:
+    """Return the text for a format that has no maths."""
+    return _WITH_MATHS.sub(r"\1", text)
+
+
+def with_dollars(text: str, escape: Callable[[str], str]) -> str:
+    """Return the text with its declared maths between dollar signs, and all the rest escaped."""
+    outside, *others = _WITH_MATHS.split(text)
+    pieces = [escape(outside)]
+    for source, after in zip(others[1::3], others[2::3], strict=True):
+        parts = enumerate(source.split("$"))
+        pieces += [*(f"${part}$" if i % 2 else escape(part) for i, part in parts), escape(after)]
+    return "".join(pieces)
+
+
 def latex(text: str) -> str:
     """Return the text on one line, with LaTeX's special characters escaped."""
-    # LaTeX would join hyphens into a dash. A null marks each gap until the braces are escaped.
-    marked = re.sub(r"(?<=-)(?=-)", "\0", " ".join(text.split()))
-    return marked.translate(str.maketrans({**_LATEX, "\0": "{}"}))
+
+    def escape(part: str) -> str:
+        # LaTeX would join hyphens into a dash. A null marks each gap until the braces are escaped.
+        marked = re.sub(r"(?<=-)(?=-)", "\0", part)
+        return marked.translate(str.maketrans({**_LATEX, "\0": "{}"}))
+
+    return with_dollars(" ".join(text.split()), escape)
 
 
 def beyond_pdflatex(source: str) -> str:
@@ -63,7 +88,7 @@ def beyond_pdflatex(source: str) -> str:
 
 def markdown(text: str) -> str:
     return re.sub(
-        r"([\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^#)", r"\\\1", " ".join(text.split())
+        r"([\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^#)", r"\\\1", " ".join(plain(text).split())
     )
 
 
@@ -78,9 +103,9 @@ def csv_text(rows: list[dict[str, Any]], header: Iterable[str] = ()) -> str:
 
 def as_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """Return the rows with the column types that reading their CSV would give."""
-    return (
-        pd.read_csv(io.StringIO(pd.DataFrame(rows).to_csv(index=False))) if rows else pd.DataFrame()
-    )
+    if not rows:
+        return pd.DataFrame()
+    return pd.read_csv(io.StringIO(plain(pd.DataFrame(rows).to_csv(index=False))))
 
 
 def rounded(value: float | None) -> float | None:
@@ -89,9 +114,10 @@ def rounded(value: float | None) -> float | None:
 
 
 def csv_cell(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value
+    if not isinstance(value, str):
+        return value
+    text = plain(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

@@ -33,6 +33,7 @@ class RunInputs:
     """Returns the seconds on the clock and of the CPU."""
     needs_history: bool = False
     """Whether a score compares checkpoints with each other."""
+    needs_reports: bool = False
 
 
 @dataclass
@@ -45,6 +46,7 @@ class OrderedCodes:
     encoding_seconds: np.ndarray | None = None
     """On the clock and of the CPU. They are known once the codes have been made."""
     ranker: Ranker = HAMMING
+    reports: dict[str, Any] = field(default_factory=dict)
 
     def collect(self) -> tuple[list[Codes], dict[str, Any]]:
         """Return the codes of each view, and all that they have cost."""

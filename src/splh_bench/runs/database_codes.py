@@ -7,6 +7,7 @@ import numpy as np
 from splh_bench.errors import InputError
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner, Views
+from splh_bench.hashing.reports import Reports
 from splh_bench.hashing.state import size_in_bytes
 from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import RANKERS
@@ -34,6 +35,8 @@ class Rehashed(CodeSource):
         if not self.is_learned.any():
             raise InputError("the method needs labels, and no sample of the stream has one")
         self.model._stream_length = int(self.is_learned.sum())
+        if inputs.needs_reports:
+            self.model._reports = Reports()
 
     def learn(self, part: slice, views: Views) -> None:
         labels, is_learned = self.inputs.stream.labels[part].copy(), self.is_learned[part]
@@ -63,7 +66,9 @@ class Rehashed(CodeSource):
         }
         of_views = [self._order_view(view, queries, database) for view in self._views()]
         seconds, self._encoding_seconds = self._encoding_seconds, np.zeros(2)
-        return OrderedCodes(of_views, costs, seconds, RANKERS[self.inputs.spec.protocol.ranking])
+        reports = finished._reports.curves() if finished._is_reporting else {}
+        ranker = RANKERS[self.inputs.spec.protocol.ranking]
+        return OrderedCodes(of_views, costs, seconds, ranker, reports)
 
     def hash_function(self) -> StreamLearner:
         return self.model

@@ -43,7 +43,11 @@ class Scorer:
             whole = self._task((codes[asking][0], codes[asked][1]), ordered.ranker, database)
             task = self.tasks[direction] = whole if is_scored.all() else whole.of_queries(is_scored)
             retrieval = self._retrieval(direction, task, is_scored, n_seen)
-            retrieval.costs, retrieval.all_queries = costs, whole
+            retrieval.costs, retrieval.reports, retrieval.all_queries = (
+                costs,
+                ordered.reports,
+                whole,
+            )
             found[direction] = measure(self._scores, retrieval, groups, n_seen == len(rows.stream))
         first = next(iter(found.values()))
         values = {name: _mean([of[name] for of in found.values()]) for name in first}
@@ -111,4 +115,8 @@ class Scorer:
 
 
 def _mean(values: list[Any]) -> Any:
-    return np.mean(values, axis=0).tolist() if values[1:] else values[0]
+    return (
+        np.mean(values, axis=0).tolist()
+        if values[1:] and not isinstance(values[0], dict)
+        else values[0]
+    )

@@ -52,8 +52,9 @@ class Run:
         self.centring = (Uncentred if is_raw else CENTRINGS[spec.centre_on])(data, self.stream)
         clocks = (shared_work or SharedWork()).clocks
         has_history = self.split.has_tasks or any(one.needs_history for one in scores.values())
-        inputs = self.rows, self.stream, self.centring, encoder, clocks, has_history
-        self.source.start(RunInputs(spec, data, *inputs))
+        has_reports = any(one.needs_reports for one in scores.values())
+        inputs = self.rows, self.stream, self.centring, encoder, clocks
+        self.source.start(RunInputs(spec, data, *inputs, has_history, has_reports))
         self.scorer = Scorer(spec, data, self.rows, scores, threads)
         self._ordered: dict[int, OrderedCodes] = {}
         self._scored: list[dict[str, Any]] = []
@@ -81,6 +82,10 @@ class Run:
     def checkpoints(self) -> list[dict[str, Any]]:
         """Return the scores at each checkpoint that was wanted."""
         self._score_ordered()
+        true, given = self.data.array("labels")[self.stream.rows], self.stream.labels
+        if true.ndim == 2 and self.spec.corruptions_in_effect:  # its strength does not say these
+            changed, emptied = (true != given).any(axis=1).mean(), self.stream.is_hidden.mean()
+            self._scored[-1] |= {"share_relabelled": changed, "share_without_label": emptied}
         return self._scored
 
     def _order(self, n_seen: int) -> None:

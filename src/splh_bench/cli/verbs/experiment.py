@@ -116,7 +116,8 @@ def _draw_report(command: Command, workspace: Workspace, name: str, reply: Reply
     if config.standalone:
         reply.add([write_section(sections, folder)])
     heading = config.heading or config.title
-    reply.add([write_report(heading, config.intro, sections, folder, config.leaderboard)])
+    layout = config.leaderboard, config.unfolded
+    reply.add([write_report(heading, config.intro, sections, folder, *layout)])
 
 
 def _command_for(experiment: Experiment, command: Command) -> str:

@@ -29,8 +29,8 @@ from splh_bench.planning.results import sweep_results
 from splh_bench.planning.workspace import Workspace
 from splh_bench.records.record import Request
 from splh_bench.report.formats.writing import write_all
+from splh_bench.report.helpers.swept_keys import with_changes
 from splh_bench.report.sweeps.files import draw_sweep
-from splh_bench.report.sweeps.keys import with_changes
 from splh_bench.report.sweeps.plots import curve_figures
 from splh_bench.report.sweeps.tables import best_parameters
 

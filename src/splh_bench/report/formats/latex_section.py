@@ -23,7 +23,7 @@ def write_section(drawn: list[tuple[Results, list[Output]]], folder: Path) -> Ou
     for output in (output for _, outputs in drawn for output in outputs):
         content = output.content
         if isinstance(content, Figure):
-            write_text(output.paths[0].with_suffix(".tex"), _as_float(content))
+            write_float(content, output.paths[0].parent)
         inputs.append(rf"\input{{\resultsdir/{output.paths[0].parent.name}/{content.stem}}}")
     entries = distinct(entry for results, _ in drawn for entry in results.references.values())
     paths = [folder / "results.tex", folder / "results.bib"]
@@ -40,7 +40,8 @@ def write_protocol(drawn: list[tuple[Results, list[Output]]], path: Path) -> Non
     write_text(path, "\n\n".join("\n".join(map(latex, one)) for one in paragraphs if one) + "\n")
 
 
-def _as_float(figure: Figure) -> str:
+def write_float(figure: Figure, folder: Path) -> Path:
+    """Write the figure's float, with its caption, beside its PDF in the folder."""
     kind = "figure" if len(figure.panels) == 1 else "figure*"
     size = (
         r"width=\linewidth"
@@ -50,9 +51,10 @@ def _as_float(figure: Figure) -> str:
     lines = [
         r"\providecommand{\resultsdir}{.}",
         rf"\begin{{{kind}}}[tp]",
-        rf"\centering\includegraphics[{size}]{{\resultsdir/figures/{figure.stem}.pdf}}",
+        rf"\centering\includegraphics[{size}]{{\resultsdir/{folder.name}/{figure.stem}.pdf}}",
         rf"\caption{{{latex(' '.join([f'{figure.title}.', *in_a_caption(figure.notes)]))}}}",
         rf"\label{{fig:{figure.stem}}}",
         rf"\end{{{kind}}}",
     ]
-    return "\n".join(lines) + "\n"
+    write_text(path := folder / f"{figure.stem}.tex", "\n".join(lines) + "\n")
+    return path

@@ -5,7 +5,7 @@ from dataclasses import replace
 from splh_bench.report.captions import in_a_caption
 from splh_bench.report.formats.tables import Markup
 from splh_bench.report.model.table import Cell, Table
-from splh_bench.report.text import latex
+from splh_bench.report.text import latex, plain
 
 _LATEX = Markup(latex, r"\textbf{{{}}}", r"\underline{{{}}}", r"\textsuperscript{{{}}}")
 
@@ -37,7 +37,12 @@ def as_latex(table: Table) -> str:
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{caption}}}",
         *label,
-        *(line for part in _parts_that_fit(table) for line in _tabular(part, letters)),
+        r"\smallskip\sbox0{\begin{tabular}{@{}c@{}}%",  # one box, so that all parts shrink alike
+        "\\\\\\noalign{\\smallskip}\n".join(
+            _tabular(part, letters) for part in _parts_that_fit(table)
+        ),
+        r"\end{tabular}}%",
+        _FITTED_BOX,
         r"\smallskip\parbox{\linewidth}{\scriptsize",
         *notes,
         "}",
@@ -77,24 +82,23 @@ def _widths(table: Table) -> list[float]:
     groups, widths = [group for group, _ in table.columns], []
     for i, (group, name) in enumerate(table.columns):
         cells = [row[i] for row in table.rows]
-        lengths = [len(c.text + c.mark) + len(c.footnotes) + 4 * bool(c.cite) for c in cells]
+        lengths = [len(plain(c.text) + c.mark) + len(c.footnotes) + 4 * bool(c.cite) for c in cells]
         longest = max(len(name), len(group) / groups.count(group), *lengths)
         widths.append(longest * _LETTER_POINTS + _GAP_POINTS)
     return widths
 
 
 def _wraps(table: Table) -> bool:
-    return any(len(cell.text) > _LONGEST_UNWRAPPED for row in table.rows for cell in row)
+    return any(len(plain(cell.text)) > _LONGEST_UNWRAPPED for row in table.rows for cell in row)
 
 
-def _tabular(table: Table, letters: dict[str, str]) -> list[str]:
+def _tabular(table: Table, letters: dict[str, str]) -> str:
     body = []
     for number, row in enumerate(table.rows):
         if number in table.block_starts:
             body.append(r"\midrule")
         body.append(" & ".join(_cell(cell, letters) for cell in row) + r" \\")
-    return [
-        r"\smallskip\sbox0{%",
+    lines = [
         rf"\begin{{tabular}}{{{_column_types(table)}}}",
         r"\toprule",
         *_groups(table),
@@ -102,9 +106,9 @@ def _tabular(table: Table, letters: dict[str, str]) -> list[str]:
         r"\midrule",
         *body,
         r"\bottomrule",
-        r"\end{tabular}}%",
-        _FITTED_BOX,
+        r"\end{tabular}",
     ]
+    return "\n".join(lines)
 
 
 def _cell(cell: Cell, letters: dict[str, str]) -> str:

@@ -13,7 +13,7 @@ from splh_bench.report.formats.writing import Output
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.outputs.leaderboard_views import leaderboard_views
-from splh_bench.report.text import markdown
+from splh_bench.report.text import distinct, markdown, plain
 
 _KINDS = {
     "paper": "the published data",
@@ -37,6 +37,13 @@ class _Section:
         tables = (output.content for output in self.outputs if isinstance(output.content, Table))
         return [table.gist for table in tables if table.gist]
 
+    @property
+    def subject(self) -> str:
+        """What its first output shows, for a section that has no gist."""
+        text = self.outputs[0].content.title.removeprefix(f"{self.title}: ")
+        more = f", and {len(self.outputs) - 1} more" if self.outputs[1:] else ""
+        return f"{text if text.startswith('mAP') else text[0].upper() + text[1:]}{more}."
+
 
 def write_report(
     heading: str,
@@ -44,6 +51,7 @@ def write_report(
     drawn: list[tuple[Results, list[Output]]],
     results_dir: Path,
     in_leaderboard: Container[str] = (),
+    unfolded: Container[str] = (),
 ) -> Output:
     """Write the report, with a section for each experiment's results and outputs in `drawn`.
 
@@ -51,20 +59,15 @@ def write_report(
     """
     parts = [results for results, _ in drawn]
     outcomes = [outcome for results in parts for outcome in results.outcomes]
-    missing = list(dict.fromkeys(label for results in parts for label in results.missing))
+    missing = distinct(label for results, outputs in drawn if outputs for label in results.missing)
     whole = replace(parts[0], name="report", outcomes=outcomes, missing=missing)
     sections = [
-        *(
-            _Section(one.name, one.title, outputs, one.command, one.name in in_leaderboard)
-            for one, outputs in drawn
-            if outputs
-        ),
-        _Section(
-            "provenance",
-            "Provenance",
-            [Output(_data_table(whole), []), Output(_software_table(whole), [])],
-        ),
+        _Section(one.name, one.title, outputs, one.command, one.name in in_leaderboard)
+        for one, outputs in drawn
+        if outputs
     ]
+    provenance = [Output(_data_table(whole), []), Output(_software_table(whole), [])]
+    sections.append(_Section("provenance", "Provenance", provenance))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("splh_bench.report"),
         autoescape=jinja2.select_autoescape(["html.jinja"]),
@@ -86,8 +89,9 @@ def write_report(
         "heading": heading,
         "intro": intro,
         "sections": sections,
+        "opening": [section for section in sections if section.name in unfolded] or sections[:1],
         "views": leaderboard_views([one for one in parts if one.name in in_leaderboard]),
-        "datasets": [runs.spec.dataset.label for runs in whole.by_dataset()],
+        "datasets": distinct(spec.dataset.label for spec in whole.specs),
         # What concerns single methods is said below each table and figure.
         "caveats": replace(whole.notes(), kinds_of_method=[], methods=[], tuning=[]).sentences(),
         "absent": [results.title for results, outputs in drawn if not outputs],
@@ -95,7 +99,8 @@ def write_report(
     stem = "report" if whole.is_standalone else whole.stem(whole.suffix)
     paths = [results_dir / f"{stem}.{suffix}" for suffix in ("html", "md")]
     for path in paths:
-        write_text(path, environment.get_template(f"report{path.suffix}.jinja").render(facts))
+        page = environment.get_template(f"report{path.suffix}.jinja").render(facts)
+        write_text(path, plain(page))
     return Output(Table("The report", [], [], is_detail=True), paths)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from splh_bench.report.model.table import Cell, Table
-from splh_bench.report.text import markdown
+from splh_bench.report.text import markdown, plain
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def _letters_of(cell: Cell, letters: dict[str, str]) -> str:
 def as_text(table: Table) -> str:
     """Return the table in aligned columns, for a terminal."""
     letters, numeric = table.footnote_letters(), table.numeric()
-    rows = [[name for _, name in table.columns]]
+    rows = [[plain(name) for _, name in table.columns]]
     rows += [[_plain_cell(cell, letters) for cell in row] for row in table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     headings, start = [], 0
@@ -44,7 +44,7 @@ def as_text(table: Table) -> str:
         widths[start] += max(len(name) - span, 0)
         headings.append(name.center(span, "-" if name else " "))
         start += size
-    lines = [table.title]
+    lines = [plain(table.title)]
     if headings:
         lines.append("  ".join(headings))
     for row in rows:
@@ -54,12 +54,12 @@ def as_text(table: Table) -> str:
         ]
         lines.append("  ".join(padded))
     notes = [*table.notes, *(f"({letter}) {text}" for text, letter in letters.items())]
-    lines += [textwrap.fill(note, 100) for note in notes]
+    lines += [textwrap.fill(plain(note), 100) for note in notes]
     return "\n".join(line.rstrip() for line in lines)
 
 
 def _plain_cell(cell: Cell, letters: dict[str, str]) -> str:
-    text = cell.text + cell.mark
+    text = plain(cell.text) + cell.mark
     if cell.is_tested and not cell.mark:
         text += " "  # keeps its digits in line with those of marked cells
     if cell.footnotes:

@@ -10,12 +10,13 @@ from typing import Any
 
 from splh_bench.errors import InputError
 from splh_bench.files import file_stem, replacing, write_text
+from splh_bench.report.drawing import with_maths_set
 from splh_bench.report.formats.latex_table import as_latex
 from splh_bench.report.formats.tables import as_markdown, as_text
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.table import Table
 from splh_bench.report.style import RC_PARAMS
-from splh_bench.report.text import beyond_pdflatex, csv_text
+from splh_bench.report.text import beyond_pdflatex, csv_text, plain
 
 log = logging.getLogger(__name__)
 _DPI = 250
@@ -46,7 +47,7 @@ class Output:
         )
         if isinstance(self.content, Table) and not self.content.is_detail:
             return f"{as_text(self.content)}\nWritten to {where}\n{self.content.closing}".strip()
-        return f"{self.content.title}\nWritten to {where}"
+        return f"{plain(self.content.title)}\nWritten to {where}"
 
 
 def write_all(
@@ -88,11 +89,11 @@ def write_figure(figure: Figure, folder: Path) -> list[Path]:
     pdf, png, csv = (folder / f"{figure.stem}.{suffix}" for suffix in ("pdf", "png", "csv"))
     # matplotlib warns of each missing letter each time that it is drawn. One message follows.
     with matplotlib.rc_context(RC_PARAMS), warnings.catch_warnings(action="ignore"):
-        drawing, pixels = figure.lay_out(), io.BytesIO()
+        drawing, pixels = with_maths_set(figure.lay_out()), io.BytesIO()
         drawing.savefig(pixels, format="tiff", dpi=_DPI)
         drawing.set_layout_engine("none")  # keeps the layout that was just worked out
         with replacing(pdf) as temporary:
-            metadata = {"CreationDate": None, "Title": figure.title}
+            metadata = {"CreationDate": None, "Title": plain(figure.title)}
             drawing.savefig(temporary, format="pdf", metadata=metadata)
     if letters := _letters_without_a_font(drawing):
         log.warning(f"The fonts of {pdf} lack {letters}: choose another label.")

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from splh_bench.report.captions import BETTER, WORSE, as_general, table_notes
+from splh_bench.report.captions import (
+    ABOUT_CONTROLS,
+    BETTER,
+    NO_MEANING,
+    WORSE,
+    as_general,
+    collapse_word,
+    table_notes,
+)
 from splh_bench.report.model.results import Metric, Results, final
 from splh_bench.report.model.significance import Decision, judge, pair_runs
 from splh_bench.report.model.table import Cell, Table, number
@@ -34,6 +42,7 @@ def mean_cell(
     estimate, problem = runs.estimate(metric), runs.problem
     cell = number(estimate.mean if estimate else None, style)
     cell.has_spread, cell.is_from_labels = spread, runs.spec.traits.stores_labels
+    cell.is_reference = runs.is_reference
     if estimate and spread and estimate.std is not None:
         cell.text, cell.std = f"{cell.text} ± {estimate.std:{style}}", estimate.std
     reasons = []
@@ -45,10 +54,13 @@ def mean_cell(
     elif problem:
         cell.text, cell.tone = problem.status, "bad" if problem.status == "failed" else "faint"
         reasons.append(f"{problem.status.capitalize()}: {problem.reason}.")
+    elif runs.is_reference and not estimate:
+        reasons.append(NO_MEANING)
     if runs.collapsed:
+        word = collapse_word(runs)
         if not (problem and problem.status == "failed"):
-            cell.text, cell.tone = "collapsed", "bad"
-        reasons.append(f"Collapsed: {runs.describe_collapse()}.")
+            cell.text, cell.tone = word, "bad"
+        reasons.append(f"{word.capitalize()}: {runs.describe_collapse()}.")
     cell.footnote = " ".join([*reasons, *runs.cautions])
     return cell
 
@@ -85,17 +97,40 @@ def ungrouped(*names: str) -> list[tuple[str, str]]:
 
 
 def best_three(runs: Results, score: str) -> str:
-    """Return a sentence that names the three methods with the best mean over all lengths."""
-    means = {}
-    for group in runs.by_method().values():
-        estimates = [of_length.estimate(final(score)) for of_length in group.by_bits().values()]
-        if all(estimates) and not group.spec.traits.stores_labels:
-            means[group.method_label] = fmean(estimate.mean for estimate in estimates if estimate)
-    if not means:
-        return ""
-    best = sorted(means, key=means.__getitem__, reverse=runs.higher_is_better(score))[:3]
-    listed = ", ".join(f"{label} {means[label]:.3f}" for label in best)
-    return f"Mean {runs.label(score)} on {runs.spec.dataset.title}: {listed}."
+    """Return a sentence that names the three methods with the best mean over all lengths.
+
+    Codes from labels get a sentence of their own.
+    """
+    sentences = []
+    by_kind = runs.without_references().by(lambda spec: spec.traits.stores_labels)
+    for stores_labels, of_kind in by_kind.items():
+        means = {}
+        for group in of_kind.by_method().values():
+            estimates = [one.estimate(final(score)) for one in group.by_bits().values()]
+            if all(estimates):
+                means[group.method_label] = fmean(one.mean for one in estimates if one)
+        best = sorted(means, key=means.__getitem__, reverse=runs.higher_is_better(score))[:3]
+        if listed := ", ".join(f"{label} {means[label]:.3f}" for label in best):
+            kind = " with codes from features" if len(by_kind) > 1 and not stores_labels else ""
+            sentences.append(
+                f"Mean {runs.label(score)} on {runs.spec.dataset.title}{kind}: {listed}."
+            )
+    return " ".join(sentences)
+
+
+def in_table_order(runs: Results) -> tuple[dict[str, Results], list[int]]:
+    """Return the methods with the focus last and references below, and the row of the first."""
+    methods = runs.by_method()
+    names = sorted(methods, key=lambda name: (methods[name].is_reference, name == runs.focus))
+    starts = [row for row, name in enumerate(names) if row and methods[name].is_reference]
+    return {name: methods[name] for name in names}, starts[:1]
+
+
+def year_cell(runs: Results) -> Cell:
+    """Return the year of a method's paper, or say that it has none."""
+    return (
+        Cell("control", footnote=ABOUT_CONTROLS) if runs.spec.method.is_control else Cell(runs.year)
+    )
 
 
 def tested_cells(column: Results, score: str) -> dict[str, Cell]:
@@ -107,7 +142,8 @@ def tested_cells(column: Results, score: str) -> dict[str, Cell]:
     cells = {name: mean_cell(runs, final(score), spread=True) for name, runs in methods.items()}
     focus = methods.pop(str(column.focus), None)
     for name, runs in methods.items():
-        if focus and runs.spec.traits.stores_labels == focus.spec.traits.stores_labels:
+        is_alike = focus and runs.spec.traits.stores_labels == focus.spec.traits.stores_labels
+        if is_alike and not runs.is_reference:
             pairs = pair_runs(focus, runs, final(score))
             family[name] = pairs.difference(below=not column.higher_is_better(score))
     for name, finding in zip(family, judge(list(family.values())), strict=True):

@@ -38,6 +38,13 @@ def labelled_figure(
 
     `explanation` tells how to read the figure, and opens its notes.
     """
+    labels = {
+        of_dataset.method_label: method.method_label
+        for method in runs.by_method().values()
+        for of_dataset in method.by_dataset()
+    }
+    for line in (line for panel in panels for line in panel.lines):
+        line.label = labels.get(line.label, line.label)  # so that a legend names a method once
     footer, notes = figure_footer(runs), figure_notes(runs, explanation)
     return Figure(f"{runs.title}: {subject}", runs.stem(stem), panels, heading, footer, notes)
 

@@ -37,6 +37,10 @@ class Panel:
     """If set, the panel is a heat map with a row for each line, and this labels the rows."""
 
     logarithmic_y: bool = False
+    chosen: Any = None
+    """The x that a dotted line marks."""
+    is_scatter: bool = False
+    """Whether x is itself a result, so that a reference is a point like any other."""
 
     @property
     def is_heat_map(self) -> bool:

@@ -14,8 +14,8 @@ from splh_bench.records.collapsed_runs import is_collapsed
 from splh_bench.records.record import Outcome, Problem, Record
 from splh_bench.report import captions
 from splh_bench.report.runs_csv import settings_of
-from splh_bench.report.style import Style
-from splh_bench.report.text import distinct
+from splh_bench.report.style import Style, symbol
+from splh_bench.report.text import distinct, with_maths
 from splh_bench.specs import PluginSpec, RunSpec
 
 Key = TypeVar("Key", bound=Hashable)
@@ -176,7 +176,24 @@ class Results:
 
     @property
     def method_label(self) -> str:
-        return self.spec.method.label
+        """The label with all its marks. On one of several datasets, it may be "(extended)"."""
+        spec = max(self.specs, key=lambda spec: len(spec.traits.marks))
+        label, maths = spec.method.label, spec.method.math_label
+        if maths and spec.traits.marks:
+            maths += f" ({', '.join(spec.traits.marks)})"
+        return with_maths(label, maths)
+
+    def symbol(self, parameter: str) -> str:
+        """Return a parameter of the first method as it is printed, such as σ for sigma."""
+        given = str(self.spec.method.symbols.get(parameter, ""))
+        return with_maths(symbol(parameter), given) if "$" in given else given or symbol(parameter)
+
+    @property
+    def is_reference(self) -> bool:
+        return self.spec.traits.is_reference
+
+    def without_references(self) -> "Results":
+        return self.where(lambda outcome: not outcome.request.spec.traits.is_reference)
 
     @property
     def year(self) -> str:
@@ -232,7 +249,11 @@ class Results:
         return self._groups(self.frame.groupby(list(columns), sort=False).ngroup().to_numpy())
 
     def by_dataset(self) -> list["Results"]:
-        return self.group_by("dataset", "dataset_digest")
+        """The runs on one dataset lack no other."""
+        groups = self.group_by("dataset", "dataset_digest")
+        for group in groups:
+            vars(group)["missing"] = []
+        return groups
 
     def by_method(self) -> dict[str, "Results"]:
         return {runs.spec.method.name: runs for runs in self.group_by("method")}

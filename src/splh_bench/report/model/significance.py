@@ -134,9 +134,9 @@ class Finding:
         return f"{text}, one seed" if self.n_seeds == 1 else f"{text}, {self.n_seeds} seeds"
 
 
-def judge(family: list[Comparison]) -> list[Finding]:
+def judge(family: list[Comparison], fewest_seeds: int = 2) -> list[Finding]:
     """Test each comparison by Holm's procedure, and return the findings in the same order."""
-    testable = [i for i, comparison in enumerate(family) if len(comparison.effects) > 1]
+    testable = [i for i, comparison in enumerate(family) if len(comparison.effects) >= fewest_seeds]
     levels, n_undecided = {}, len(testable)
     for i in sorted(testable, key=lambda i: family[i].p_value):
         levels[i] = LEVEL / n_undecided

@@ -31,6 +31,8 @@ class Cell:
     """A BibTeX key."""
     is_from_labels: bool = False
     """Whether it comes from codes that were learned from labels, which are ranked on their own."""
+    is_reference: bool = False
+    """Whether it is that of a reference, which is not ranked."""
     has_spread: bool = False
     """Whether the CSV has a column for `std`, which a single seed leaves empty."""
     method_note: str = ""
@@ -106,7 +108,7 @@ class Table:
     def rank_columns(self, lowest_in: Container[int] = ()) -> "Table":
         """Mark each column's two highest values as printed; in the given columns, the lowest."""
         for index, column in enumerate(zip(*self.rows, strict=True)):
-            usual = [cell for cell in column if not cell.is_from_labels]
+            usual = [cell for cell in column if not (cell.is_from_labels or cell.is_reference)]
             apart = [cell for cell in column if cell.is_from_labels and cell.value is not None]
             for cells in (usual, apart):
                 _rank(cells, lowest_is_best=index in lowest_in)
@@ -116,6 +118,10 @@ class Table:
         """Return each group's heading and number of columns; none if no column is in a group."""
         names = [group for group, _ in self.columns]
         return [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
+
+    def name_column(self) -> int:
+        """Return the column that names the rows."""
+        return next((i for i, (_, name) in enumerate(self.columns) if name == "Method"), 0)
 
     def numeric(self) -> list[bool]:
         """Return whether each column holds numbers."""

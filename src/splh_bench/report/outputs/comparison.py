@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splh_bench.report.captions import about_the_test
+from splh_bench.report.captions import about_the_test, as_general
 from splh_bench.report.helpers.cells import (
     best_three,
     cited_method_cell,
     dataset_table,
+    in_table_order,
     method_cell,
     tested_cells,
     ungrouped,
@@ -30,7 +31,7 @@ from splh_bench.report.outputs.curve_figures import (
     score_label,
 )
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
-from splh_bench.report.text import distinct
+from splh_bench.report.text import with_and
 from splh_bench.views import qualified
 
 _Columns = dict[tuple[str, str], dict[str, Cell]]
@@ -59,7 +60,7 @@ def _on_one_dataset(runs: Results, scores: list[str], variant: str) -> Table:
     for score in scores:
         columns |= _columns(runs, score, runs.label(score))
     table = _main_table(runs, scores, columns, variant)
-    table.gist = best_three(runs, scores[0])
+    table.gist = _gist(runs, scores[0], variant)
     return table
 
 
@@ -75,13 +76,18 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
     table.columns.append(("", "Mean rank"))
     for row, rank in zip(table.rows, ranks, strict=True):
         row.append(replace(number(rank, ".1f"), is_from_labels=row[2].is_from_labels))
-    table.notes.append(_ABOUT_RANKS)
+    table.notes += as_general(results, [_ABOUT_RANKS])
     table.title = table.title.removesuffix(results.spec.dataset.title) + dataset_titles(results)
     table.stem = results.stem(results.suffix, variant, _stem_of([score], results))
     table.csv_only = {}
-    table.gist = " ".join(best_three(runs, score) for runs in results.by_dataset())
+    table.gist = _gist(results, score, variant)
     lowest_in = range(len(table.columns))
     return table.rank_columns(lowest_in[-1:] if results.higher_is_better(score) else lowest_in)
+
+
+def _gist(results: Results, score: str, variant: str) -> str:
+    sentences = [best_three(runs, score) for runs in results.by_dataset()]
+    return " ".join([f"{variant.capitalize()}.", *sentences] if variant else sentences)
 
 
 def _columns(runs: Results, score: str, group: str) -> _Columns:
@@ -92,16 +98,15 @@ def _columns(runs: Results, score: str, group: str) -> _Columns:
 
 
 def _main_table(runs: Results, scores: list[str], columns: _Columns, variant: str) -> Table:
-    methods, rows = runs.by_method(), []
-    for name in sorted(methods, key=lambda name: name == runs.focus):
-        trials = [spec.method.trials for spec in methods[name].specs]
-        rows.append(
-            [
-                cited_method_cell(methods[name]),
-                Cell(", ".join(distinct(f"{n} trials" if n else "no" for n in trials))),
-                *(cells.get(name, number(None)) for cells in columns.values()),
-            ]
-        )
+    methods, block_starts = in_table_order(runs)
+    rows = [
+        [
+            cited_method_cell(of_method),
+            _tuned_cell(of_method),
+            *(cells.get(name, number(None)) for cells in columns.values()),
+        ]
+        for name, of_method in methods.items()
+    ]
     labels = " and ".join(map(runs.label, scores))
     subject = ", ".join(filter(None, [labels, variant, "mean ± standard deviation,"]))
     table = dataset_table(
@@ -112,9 +117,19 @@ def _main_table(runs: Results, scores: list[str], columns: _Columns, variant: st
         qualified(variant, _stem_of(scores, runs)),
         explanation=about_the_test(runs),
     )
-    table.has_notes_in_caption = True
+    table.has_notes_in_caption, table.block_starts = True, block_starts
     lower = [runs.label(score) for score in scores if not runs.higher_is_better(score)]
     return table.rank_columns([i for i, (group, _) in enumerate(table.columns) if group in lower])
+
+
+def _tuned_cell(runs: Results) -> Cell:
+    possible = runs.where(lambda outcome: not outcome.request.spec.traits.obstacle)
+    trials = {one.spec.dataset.label: one.spec.method.trials for one in possible.by_dataset()}
+    if not (counts := sorted(set(trials.values()) - {0})):
+        return Cell("no")
+    text = f"{' to '.join(map(str, dict.fromkeys([counts[0], counts[-1]])))} trials"
+    untuned = [label for label, count in trials.items() if not count]
+    return Cell(text, footnote=f"Not tuned on {with_and(untuned)}." if untuned else "")
 
 
 def _stem_of(scores: list[str], runs: Results) -> str:
@@ -126,9 +141,9 @@ def _mean_ranks(rows: list[list[Cell]], higher_is_better: bool) -> list[float | 
     cells = pd.DataFrame(rows)
     losses = cells.map(lambda cell: cell.value).astype(float) * (-1 if higher_is_better else 1)
     losses = losses.mask(cells.map(lambda cell: cell.tone == "bad"), np.inf)
-    ranks = (
-        losses.groupby([row[0].is_from_labels for row in rows]).rank().mean(axis=1, skipna=False)
-    )
+    losses = losses.mask(cells.map(lambda cell: cell.is_reference))
+    kinds = losses.groupby([row[0].is_from_labels for row in rows])
+    ranks = kinds.rank().where(kinds.transform("count") > 1).mean(axis=1, skipna=False)
     return [None if np.isnan(rank) else rank for rank in ranks]
 
 
@@ -145,7 +160,7 @@ def curves(results: Results) -> list[Figure]:
     figures += precision_recall(replace(results, curves=results.curves or ["pr_rank"]))
     if results.is_standalone:  # any other experiment gets its matrices in any case
         figures += task_matrices(at_one_length(results))
-    return figures + cost_over_stream(results)
+    return figures + cost_over_stream(results.without_references())
 
 
 def before_and_after(results: Results) -> list[Table]:

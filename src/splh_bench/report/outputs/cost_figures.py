@@ -1,12 +1,19 @@
 """Quality against what it costs: time, and re-encoding the database."""
 
+from dataclasses import replace
 from functools import partial
 
 from splh_bench.records.record import Record
-from splh_bench.report.captions import BANDS
-from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell, ungrouped
+from splh_bench.report.captions import BANDS, as_general
+from splh_bench.report.helpers.cells import (
+    dataset_table,
+    in_table_order,
+    mean_cell,
+    method_cell,
+    ungrouped,
+)
 from splh_bench.report.helpers.lines import at_one_length, labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure, Panel
+from splh_bench.report.model.figure import Figure, Line, Panel
 from splh_bench.report.model.results import (
     Estimate,
     Metric,
@@ -22,23 +29,96 @@ from splh_bench.report.outputs.curve_figures import (
     over_stream,
     panel_groups,
 )
+from splh_bench.views import qualified
 
 _ABOUT_TIMES = (
-    "Points are means over seeds, and bars span the lowest to the highest seed. The grey line is"
-    " the best score within each time. Runs were timed one at a time, on one thread; encoding is of"
-    " all queries and the database."
+    "The grey line is the best score within each time. Runs were timed alone, on one thread."
 )
+_ABOUT_COSTS = {
+    "bytes_per_item": "A line joins a method's code lengths. The model itself is not counted.",
+    "search_ms": "A search encodes a query and finds its 100 nearest items. Times are of one run"
+    " alone, on one thread, with the queries in one batch.",
+}
 _ABOUT_STRETCHES = (
-    "A stretch is the part of the stream since the checkpoint before. Its time includes solving for"
-    " the hash function, and no encoding. The state is all that the method has learned or stored."
-    " Level lines are constant cost. A line zigzags where a chunk spans several checkpoints,"
-    " since the unfinished chunk is learned anew at each."
+    "In the figure of cost over the stream, a stretch is the part since the checkpoint before. Its"
+    " time includes solving for the hash function, and no encoding, and it zigzags where a chunk"
+    " spans several checkpoints. The state is all that the method has learned or stored."
 )
 
 
-def against_time(results: Results) -> list[Figure]:
-    """Return the score against training time and against encoding time, for each dataset."""
-    return [_against_time(runs) for runs in figure_groups(results)]
+def against_time(results: Results) -> list[Figure | Table]:
+    """Return the score against the times of training and encoding, and a table of all costs."""
+    figures = [_against_time(runs) for runs in figure_groups(results.without_references())]
+    return [
+        *figures,
+        *map(_cost_table, results.by(lambda spec: (spec.dataset, spec.bits)).values()),
+    ]
+
+
+def against_storage_and_search(results: Results) -> list[Figure]:
+    """Return the score against an item's bytes, and against a search's time."""
+    score, figures = results.scores("map")[0], []
+    for cost, explanation in _ABOUT_COSTS.items():
+        panels = [
+            Panel(
+                runs.spec.dataset.title,
+                runs.label(cost),
+                runs.label(score),
+                _lines_by_ranking(runs, final(cost), final(score)),
+                logarithmic=True,
+                is_scatter=True,
+            )
+            for runs in results.by_dataset()
+        ]
+        subject = f"{results.label(score)} against {results.label(cost).lower()}"
+        stem = qualified(results.suffix, cost)
+        figures.append(labelled_figure(results, subject, stem, panels, explanation=[explanation]))
+    return figures
+
+
+def _lines_by_ranking(runs: Results, cost: Metric, quality: Metric) -> list[Line]:
+    """Return a line through each method's lengths. A later variant's lines are broken."""
+    lines = []
+    for number, (variant, of_variant) in enumerate(runs.by_variant().items()):
+        for line in method_lines(of_variant, partial(_quality_by_cost, cost, quality)):
+            if number:
+                line.label = f"{line.label}, {variant}"
+                line.style = replace(
+                    line.style, is_variant=True, dashes=("-.", "--", ":")[number % 3]
+                )
+            lines.append(line)
+    return lines
+
+
+def _cost_table(runs: Results) -> Table:
+    unit, encoding = _unit_and_encoding(runs)
+    seconds = unit[0].upper() + unit[1:]
+    costs = {
+        (seconds, "training"): (training_time(runs), ".2f"),
+        (seconds, "encoding"): (encoding, ".2f"),
+        ("", runs.label("search_ms")): (final("search_ms"), ".3f"),
+        ("", runs.label("bytes_per_item")): (final("bytes_per_item"), ",.0f"),
+    }
+    methods, block_starts = in_table_order(runs)
+    rows = [
+        [method_cell(one), *(mean_cell(one, metric, style) for metric, style in costs.values())]
+        for one in methods.values()
+    ]
+    explanation = as_general(
+        runs, [_ABOUT_COSTS["search_ms"], "Encoding is of queries and database."]
+    )
+    subject, columns = f"time and storage at {runs.spec.bits} bits", [("", "Method"), *costs]
+    table = dataset_table(
+        runs, subject, columns, rows, str(runs.spec.bits), explanation=explanation
+    )
+    table.block_starts = block_starts
+    return table
+
+
+def _unit_and_encoding(runs: Results) -> tuple[str, Metric]:
+    if runs.was_busy:
+        return "CPU seconds", final("encode_cpu_seconds")
+    return "seconds", final("encode_seconds")
 
 
 def against_reencoding(results: Results) -> list[Figure | Table]:
@@ -72,9 +152,7 @@ def cost_over_stream(results: Results) -> list[Figure]:
 
 def _against_time(runs: Results) -> Figure:
     score = runs.scores("map")[0]
-    unit, encoding = "seconds", final("encode_seconds")
-    if runs.was_busy:
-        unit, encoding = "CPU seconds", final("encode_cpu_seconds")
+    unit, encoding = _unit_and_encoding(runs)
     costs = {f"Training, {unit}": training_time(runs), f"Encoding, {unit}": encoding}
     panels = [
         Panel(
@@ -129,9 +207,9 @@ def _reencoding_table(runs: Results) -> Table:
 
 
 def _quality_by_cost(cost: Metric, quality: Metric, runs: Results) -> dict[float, Estimate | None]:
-    """Return a point for each variant, in order of mean cost."""
+    """Return a point for each variant and length, in order of mean cost."""
     points = {}
-    for group in runs.by_variant().values():
+    for group in runs.group_by("variant", "bits"):
         if x := group.estimate(cost):
             points[x.mean] = group.estimate(quality)
     return dict(sorted(points.items()))

@@ -8,6 +8,7 @@ from splh_bench.report.helpers.cells import (
     mean_cell,
     method_cell,
     ungrouped,
+    year_cell,
 )
 from splh_bench.report.helpers.lines import labelled_figure, method_lines
 from splh_bench.report.model.figure import Figure, Panel
@@ -24,7 +25,7 @@ _ABOUT_KINDS_OF_CODE = (
 def leaderboard(results: Results) -> list[Table | Figure]:
     """Return each dataset's ranking, unseen against seen classes, and the growing databases.
 
-    The experiment's variants are seen, unseen and time, and one for each kind of database code.
+    Its variants are seen, untuned, unseen and time, and one for each kind of database code.
     What has not been run on a dataset is left out.
     """
     outputs: list[Table | Figure] = [_ranking(runs) for runs in results.by_dataset()]
@@ -58,61 +59,68 @@ def _lengths_if_run(runs: Results) -> list[int]:
 
 def _ranking(runs: Results) -> Table:
     score = runs.scores("map")[0]
-    seen, unseen, timed = (_of_variants(runs, name) for name in ("seen", "unseen", "time"))
-    unseen_lengths, timed_lengths = _lengths_if_run(unseen), _lengths_if_run(timed)
-    seconds = training_time(timed)
-    rows = []
-    for group, rank, scores in _in_order_of_score(seen, score):
-        name = group.spec.method.name
-        of_unseen, of_timed = (some.by_method_and_bits() for some in (unseen, timed))
+    seen, timed = _of_variants(runs, "seen"), _of_variants(runs, "time")
+    more = {
+        "untuned": ("Before tuning", final(score), ".3f"),
+        "unseen": ("Unseen classes, untuned", final(score), ".3f"),
+        "time": (
+            "Training, CPU s" if timed.was_busy else "Training, s",
+            training_time(timed),
+            ".2f",
+        ),
+    }
+    groups = {name: _of_variants(runs, name).by_method_and_bits() for name in more}
+    keys = [(name, bits) for name in more for bits in _lengths_if_run(_of_variants(runs, name))]
+    in_order, rows = _in_order_of_score(seen, score), []
+    for group, rank, scores in in_order:
+        method = group.spec.method
         rows.append(
             [
                 number(rank, "d"),
                 method_cell(group),
-                Cell(group.year),
-                Cell("supervised" if group.spec.traits.supervised else "unsupervised"),
+                year_cell(group),
+                Cell("yes" if group.spec.traits.supervised else "no"),
+                number(method.trials, "d"),
                 *scores,
-                *(mean_cell(of_unseen[name, bits], final(score)) for bits in unseen_lengths),
-                *(mean_cell(of_timed[name, bits], seconds, ".2f") for bits in timed_lengths),
+                *(mean_cell(groups[n].get((method.name, bits)), *more[n][1:]) for n, bits in keys),
             ]
         )
     columns = [
-        *ungrouped("Rank", "Method", "Year", "Kind"),
+        *ungrouped("Rank", "Method", "Year", "Labels", "Trials"),
         *((runs.label(score), f"{bits} bits") for bits in seen.by_bits()),
-        *(("Unseen classes", f"{bits} bits") for bits in unseen_lengths),
+        *((more[name][0], f"{bits} bits") for name, bits in keys),
     ]
-    first_time = len(columns)
-    heading = "Training, CPU s" if timed.was_busy else "Training, s"
-    columns += [(heading, f"{bits} bits") for bits in timed_lengths]
-    explanation = []
-    if unseen_lengths:
+    explanation = ["Labels says whether a method learns from them, and Trials how it was tuned."]
+    if (unseen := _of_variants(runs, "unseen")).records:
         explanation.append(f"Unseen classes: {unseen.describe_seeds()}, and over the folds.")
-    if timed_lengths:
-        cpus = " and ".join(sorted({record.provenance["cpu"] for record in timed.records}))
+    if cpus := " and ".join(sorted({record.provenance["cpu"] for record in timed.records})):
         explanation.append(f"Times are of one run alone, on one thread ({cpus}).")
-    shown = _of_variants(runs, "seen", "unseen", "time")
     subject = f"every method by its mean {runs.label(score)}"
+    shown = _of_variants(runs, "seen", *more)
     table = dataset_table(shown, subject, columns, rows, explanation=explanation, protocol_of=seen)
     table.gist = best_three(seen, score)
-    table.rank_columns(range(first_time if runs.higher_is_better(score) else 0, len(columns)))
+    table.block_starts = [i for i, (group, *_) in enumerate(in_order) if i and group.is_reference][
+        :1
+    ]
+    n_times = sum(name == "time" for name, _ in keys)
+    table.rank_columns(
+        range(len(columns) - n_times if runs.higher_is_better(score) else 0, len(columns))
+    )
     for row in rows:
-        row[0].rank = 0  # the ranks themselves get no emphasis
+        row[0].rank = row[4].rank = 0  # only results get emphasis
     return table
 
 
 def _in_order_of_score(runs: Results, score: str) -> list[tuple[Results, int | None, list[Cell]]]:
-    """Return each method's runs, rank and cells by length. A collapsed method is last, unranked."""
-    methods = runs.by_method()
-    cells = {
-        name: [mean_cell(some, final(score), spread=True) for some in group.by_bits().values()]
-        for name, group in methods.items()
-    }
-    names = sorted(
-        methods, key=lambda name: (bool(methods[name].collapsed), _sort_key(runs, cells[name]))
-    )
+    """Return each method's runs, rank and cells. A reference has no rank, nor has a failure."""
+    scored = [
+        (group, [mean_cell(some, final(score), spread=True) for some in group.by_bits().values()])
+        for group in runs.by_method().values()
+    ]
+    scored.sort(key=lambda pair: (pair[0].is_reference, _sort_key(runs, pair[1])))
     return [
-        (methods[name], None if methods[name].collapsed else rank, cells[name])
-        for rank, name in enumerate(names, start=1)
+        (group, None if group.is_reference or np.isinf(_sort_key(runs, cells)) else rank, cells)
+        for rank, (group, cells) in enumerate(scored, start=1)
     ]
 
 
@@ -121,27 +129,33 @@ def _unseen_against_seen(results: Results) -> Figure:
 
     def point(runs: Results) -> dict[float, Estimate | None]:
         variants = runs.by_variant()
-        seen = variants["seen"].estimate(final(score)) if "seen" in variants else None
+        seen = variants["untuned"].estimate(final(score)) if "untuned" in variants else None
         unseen = variants["unseen"].estimate(final(score))
         if not (seen and unseen):
             return {}
         return {round(seen.mean, 6): Estimate({(0, 0): unseen.mean})}  # one value, so no bar
 
-    shown, panels = _of_variants(results, "seen", "unseen"), []
+    shown, panels = _of_variants(results, "untuned", "unseen"), []
     for runs in shown.by_dataset():
         label = runs.label(score)
         for bits, group in runs.by_bits().items():
             if _of_variants(group, "unseen").records:
                 title, lines = f"{runs.spec.dataset.title}, {bits} bits", method_lines(group, point)
                 panels.append(
-                    Panel(title, f"{label}, seen classes", f"{label}, unseen classes", lines)
+                    Panel(
+                        title,
+                        f"{label}, seen classes",
+                        f"{label}, unseen classes",
+                        lines,
+                        is_scatter=True,
+                    )
                 )
     return labelled_figure(
         shown.where(lambda outcome: outcome.record),
         f"{results.label(score)} on unseen against seen classes",
         results.suffix,
         panels,
-        explanation=["A point is a method's mean over seeds and folds."],
+        explanation=["A point is a method's mean over seeds and folds, before tuning."],
     )
 
 
@@ -149,7 +163,9 @@ def _growing(runs: Results) -> Table:
     """Return methods × kinds of database code. Codes from labels have rows of their own."""
     score, rows = runs.scores("map")[0], []
     keys = [(kind, bits) for bits in runs.by_bits() for kind in _KINDS_OF_CODE]
-    possible = runs.where(lambda o: not (o.problem and o.problem.status == "impossible"))
+    possible = runs.without_references().where(
+        lambda o: not (o.problem and o.problem.status == "impossible")
+    )
     for group in possible.by(lambda spec: spec.method.label).values():
         groups = group.by(lambda spec: (spec.protocol.database_codes, spec.bits))
         means = [mean_cell(groups.get(key), final(score), spread=True) for key in keys]

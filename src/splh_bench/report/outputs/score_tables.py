@@ -2,7 +2,14 @@
 
 from collections.abc import Mapping
 
-from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell, ungrouped
+from splh_bench.report.captions import table_notes
+from splh_bench.report.helpers.cells import (
+    dataset_table,
+    in_table_order,
+    mean_cell,
+    method_cell,
+    ungrouped,
+)
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.table import Cell, Table, number
 
@@ -66,3 +73,47 @@ def variants(results: Results) -> list[Table]:
             rows.append([method_cell(group), number(group.spec.bits, "d"), *means])
         tables.append(dataset_table(runs, "mean ± standard deviation", columns, rows))
     return tables
+
+
+def seen_and_unseen(results: Results) -> list[Table]:
+    """Return a row for each method and ranking, and for each dataset a column for each split."""
+    score = results.scores("map")[0]
+    columns = results.by(lambda spec: (spec.dataset, spec.split.name))
+    columns = {
+        key: columns[key]
+        for one in results.by_dataset()
+        for key in columns
+        if key[0] == one.spec.dataset
+    }
+    rows, (methods, _) = [], in_table_order(results)
+    for of_method in methods.values():
+        for runs in of_method.group_by("ranking", "rerank", "bits"):
+            groups, protocol = (
+                runs.by(lambda spec: (spec.dataset, spec.split.name)),
+                runs.spec.protocol,
+            )
+            ranking = "Euclidean" if runs.is_reference else protocol.ranking.capitalize()
+            if protocol.rerank:
+                ranking += f", top {protocol.rerank:,} by features"
+            bits = number(runs.spec.bits if runs.spec.method.has_length else None, "d")
+            means = [mean_cell(groups.get(key), final(score), spread=True) for key in columns]
+            rows.append([method_cell(runs), Cell(ranking), bits, *means])
+    headings = [
+        (
+            f"{runs.spec.dataset.label}, {runs.label(score)}",
+            runs.spec.split.heading or "Seen classes",
+        )
+        for runs in columns.values()
+    ]
+    table = Table(
+        f"{results.title}: mean ± standard deviation of hashing, float search and PQ",
+        [*ungrouped("Method", "Ranking", "Bits"), *headings],
+        rows,
+        table_notes(results, rows, protocol_of=results),
+        results.stem(results.suffix),
+        block_starts=[i for i, row in enumerate(rows) if i and row[-1].is_reference][:1],
+    )
+    table.rank_columns([] if results.higher_is_better(score) else range(len(table.columns)))
+    for row in rows:
+        row[2].rank = 0
+    return [table]

@@ -1,19 +1,24 @@
-"""What a method's own parameters do: a figure of its sensitivity, and a table of ablations."""
+"""What a method's own parameters do: figures of sensitivity and convergence, and ablations."""
 
+from functools import partial
 from itertools import cycle
 from string import ascii_lowercase
 from typing import Any
 
 from splh_bench.records.record import Record
+from splh_bench.report.captions import BANDS
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell
+from splh_bench.report.helpers.heat_maps import heat_maps
 from splh_bench.report.helpers.lines import labelled_figure, stem_of_each_score
+from splh_bench.report.helpers.swept_keys import swept_keys
 from splh_bench.report.model.figure import Figure, Line, Panel, suit_a_scale
 from splh_bench.report.model.results import Results, final
 from splh_bench.report.model.significance import judge, pair_runs
 from splh_bench.report.model.table import Cell, Table
-from splh_bench.report.style import nth_style, symbol
+from splh_bench.report.style import nth_style
 from splh_bench.views import qualified
 
+_FEWEST_SEEDS = 3  # with two, an interval is wider than the range of a score
 _ABOUT_CHANGES = "A change is paired by seed. Its 95% interval is widened by Holm's correction."
 _NO_EFFECT = (
     "The change had no effect on the codes' scores: they equal the full method's in every run, so"
@@ -29,18 +34,35 @@ def by_parameter(runs: Results, name: str) -> dict[Any, Results]:
 def sensitivity(results: Results) -> list[Figure]:
     """Return a figure for each score, with a panel for each variant and a line for each dataset.
 
-    A variant is named after the parameter that it varies.
+    A variant is named after the parameter that it varies. An unnamed one has the values in use.
+    In a results section, each dataset gets a figure of its own.
     """
-    whose = " and ".join(runs.method_label for runs in results.by_method().values())
-    lengths = ", ".join(map(str, results.by_bits()))
     figures = []
-    for score, stem in stem_of_each_score(results).items():
-        panels = [
-            _panel(results, f"({letter})", parameter, score)
-            for letter, parameter in zip(cycle(ascii_lowercase), results.by_variant())
-        ]
-        subject = f"{results.label(score)} of {whose} at {lengths} bits against each parameter"
-        figures.append(labelled_figure(results, subject, qualified(results.suffix, stem), panels))
+    for runs in results.by_dataset() if results.is_standalone else [results]:
+        whose = " and ".join(one.method_label for one in runs.by_method().values())
+        lengths, variants = ", ".join(map(str, runs.by_bits())), runs.by_variant()
+        in_use, explanation, where = variants.pop("", None), [BANDS], ""
+        name = runs.spec.dataset.name if results.is_standalone else runs.suffix
+        if len(runs.by_dataset()) > 1:
+            in_use = None
+        elif in_use:
+            explanation.append("A dotted line marks the value in use.")
+            where = f" on {runs.spec.dataset.title}"
+        for score, stem in stem_of_each_score(runs).items():
+            panels = [
+                _panel(runs, f"({letter})", parameter, score)
+                for letter, parameter in zip(cycle(ascii_lowercase), variants)
+            ]
+            for panel, parameter in zip(panels, variants if in_use else (), strict=False):
+                panel.chosen = in_use and in_use.spec.method.parameters[parameter]
+            subject = (
+                f"{runs.label(score)} of {whose} at {lengths} bits against each parameter{where}"
+            )
+            figures.append(
+                labelled_figure(
+                    runs, subject, qualified(name, stem), panels, explanation=explanation
+                )
+            )
     return figures
 
 
@@ -53,7 +75,46 @@ def _panel(results: Results, title: str, parameter: str, score: str) -> Panel:
         label = _line_label(runs, results, score)
         lines.append(Line(label, nth_style(index), runs.spec.dataset.label, points))
     evenly_spaced = not suit_a_scale(list(lines[0].points))
-    return Panel(title, symbol(parameter), results.label(score), lines, evenly_spaced)
+    return Panel(title, varied.symbol(parameter), results.label(score), lines, evenly_spaced)
+
+
+def two_parameters(results: Results) -> list[Figure]:
+    """Return a heat map of the two parameters that vary, with a panel for each dataset."""
+    keys, score = swept_keys(results), results.scores("map")[0]
+    if not (panels := heat_maps(results, keys)):
+        return []
+    names = f"{panels[0].x_label} and {panels[0].rows_label}"
+    lengths = ", ".join(map(str, results.by_bits()))
+    subject = f"{results.label(score)} of {results.method_label} at {lengths} bits against {names}"
+    explanation = [f"Values are {results.describe_seeds()}."]
+    return [labelled_figure(results, subject, results.suffix, panels, explanation=explanation)]
+
+
+def convergence(results: Results) -> list[Figure]:
+    """Return a figure for each method and dataset, with a panel for each value that it reports."""
+    figures = []
+    reporting = results.where(lambda o: o.record and o.record.checkpoints[-1].get("convergence"))
+    for runs in reporting.by(lambda spec: (spec.dataset, spec.method.name, spec.bits)).values():
+        spec, panels = runs.spec, []
+        for name, reported in runs.records[0].checkpoints[-1]["convergence"].items():
+            lines = [
+                Line(
+                    line,
+                    nth_style(i),
+                    spec.dataset.label,
+                    runs.points(partial(_reported, name, line)),
+                )
+                for i, line in enumerate(reported)
+            ]
+            panels.append(Panel("", "Samples seen", name.replace("_", " ").capitalize(), lines))
+        subject = f"{runs.method_label} as it learns at {spec.bits} bits on {spec.dataset.title}"
+        stem = qualified(spec.dataset.name, spec.method.name, str(spec.bits))
+        figures.append(labelled_figure(runs, subject, stem, panels))
+    return figures
+
+
+def _reported(name: str, line: str, record: Record) -> list[Any]:
+    return record.checkpoints[-1]["convergence"].get(name, {}).get(line, [])
 
 
 def _line_label(runs: Results, results: Results, score: str) -> str:
@@ -85,10 +146,10 @@ def _ablation(runs: Results) -> Table:
         for score, bits in keys
         if not _have_equal_scores(groups[name][bits], groups[full][bits])
     }
-    findings = dict(zip(family, judge(list(family.values())), strict=True))
+    findings = dict(zip(family, judge(list(family.values()), _FEWEST_SEEDS), strict=True))
     rows = []
     for name, by_bits in groups.items():
-        row = [method_cell(runs, name) if name == full else Cell(name)]
+        row = [method_cell(runs, name) if name == full else Cell(_with_symbol(runs, name))]
         for score, bits in keys:
             if name == full:
                 change = Cell("")
@@ -102,10 +163,20 @@ def _ablation(runs: Results) -> Table:
     for score, bits in keys:
         heading = f"{runs.label(score)}, {bits} bits"
         columns += [(heading, "mean"), (heading, "change")]
+    explanation = _ABOUT_CHANGES
+    if len(runs.seeds) < _FEWEST_SEEDS:
+        explanation = f"A change is not tested: that needs {_FEWEST_SEEDS} seeds or more."
     subject = f"{runs.method_label} with each part changed"
-    table = dataset_table(runs, subject, columns, rows, explanation=[_ABOUT_CHANGES])
+    table = dataset_table(runs, subject, columns, rows, explanation=[explanation])
     table.has_notes_in_caption = True
     return table
+
+
+def _with_symbol(runs: Results, name: str) -> str:
+    """Return a name such as "alpha = 0" with the parameter's symbol."""
+    parameter, equals, value = name.partition(" = ")
+    is_known = parameter in runs.spec.method.parameters
+    return runs.symbol(parameter) + equals + value if is_known else name
 
 
 def _have_equal_scores(first: Results, second: Results) -> bool:

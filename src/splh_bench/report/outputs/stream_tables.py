@@ -1,22 +1,30 @@
 """Methods by stream: what tasks, wrong labels, missing labels or a long tail cost each of them."""
 
 from splh_bench.report.captions import (
+    ABOUT_FORGETTING,
     about_the_test,
+    as_general,
     conditions,
     stream_heading,
     stream_words,
 )
-from splh_bench.report.helpers.cells import cited_method_cell, dataset_table, tested_cells
+from splh_bench.report.helpers.cells import (
+    cited_method_cell,
+    dataset_table,
+    in_table_order,
+    tested_cells,
+)
 from splh_bench.report.helpers.lines import at_one_length
 from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results
-from splh_bench.report.model.table import Table, number
+from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.significance import pair_runs
+from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
 
 _OF_TASKS = {"map_over_tasks": "Mean over tasks", "forgetting": "Forgetting"}
-_ABOUT_FORGETTING = (
-    "The mean over tasks is that of the mAP at each task's end. Forgetting is the mAP that a task's"
-    " queries have lost by the end of the stream, in the database as it was after their own task."
+_ABOUT_TASKS = f"The mean over tasks is that of the mAP at each task's end. {ABOUT_FORGETTING}"
+_ABOUT_CHANGES = (
+    "A change is against the shuffled, clean stream that has the same database and queries."
 )
 
 
@@ -30,18 +38,14 @@ def stream_tables(results: Results) -> list[Table | Figure]:
 
 
 def _table(runs: Results) -> Table:
-    methods, streams = runs.by_method(), list(runs.by_variant().values())
-    names = sorted(methods, key=lambda name: name == runs.focus)
-    rows = [[cited_method_cell(methods[name])] for name in names]
-    columns, lowest_in, explanation = [("", "Method")], [], []
+    (methods, block_starts), streams = in_table_order(runs), list(runs.by_variant().values())
+    rows = [[cited_method_cell(of_method)] for of_method in methods.values()]
+    columns, explanation = [("", "Method")], []
     for stream in streams:
         words = [word for word in stream_words(stream.spec) if word not in stream_words(runs.spec)]
-        for score, heading in _scores_of(stream).items():
-            if not runs.higher_is_better(score):
-                lowest_in.append(len(columns))
-            columns.append((stream_heading(words) if words else _usual_heading(runs), heading))
-            cells = tested_cells(stream, score)
-            for name, row in zip(names, rows, strict=True):
+        for heading, cells in _columns_of(stream, _control_of(stream, streams)).items():
+            columns.append((stream_heading(words or stream_words(runs.spec)), heading))
+            for name, row in zip(methods, rows, strict=True):
                 row.append(cells.get(name, number(None)))
         explanation += conditions(stream.spec)
         if (lengths := _lengths(stream)) and lengths != _lengths(streams[0]):
@@ -49,7 +53,8 @@ def _table(runs: Results) -> Table:
                 f"That stream has {runs.spec.protocol.describe_stream(lengths)} samples."
             )
         if stream.spec.split.create().has_tasks:
-            explanation.append(_ABOUT_FORGETTING)
+            explanation.append(_ABOUT_TASKS)
+    explanation = [*as_general(runs, explanation), _ABOUT_CHANGES]
     if runs.focus:
         explanation += about_the_test(runs)
     bits = runs.spec.bits
@@ -57,28 +62,37 @@ def _table(runs: Results) -> Table:
     table = dataset_table(
         runs, subject, columns, rows, str(bits), explanation=explanation, protocol_of=streams[0]
     )
-    table.rank_columns(lowest_in)
+    table.block_starts = block_starts
+    table.rank_columns([] if runs.higher_is_better(runs.scores("map")[0]) else range(len(columns)))
     for index, (_, heading) in enumerate(columns):
-        if heading == _OF_TASKS["forgetting"]:  # who learns nothing forgets nothing
+        if heading in (_OF_TASKS["forgetting"], "Change"):  # who learns nothing loses nothing
             for row in rows:
                 row[index].rank = 0
     return table
 
 
+def _control_of(stream: Results, streams: list[Results]) -> Results | None:
+    """Return the first stream that is split as this one's control, unless that is itself."""
+    name = stream.spec.split.create().control
+    control = next((other for other in streams if other.spec.split.name == name), None)
+    return None if control is stream else control
+
+
+def _columns_of(stream: Results, control: Results | None) -> dict[str, dict[str, Cell]]:
+    """Return a stream's cells, by heading and method."""
+    score = stream.scores("map")[0]
+    columns = {stream.label(score): tested_cells(stream, score)}
+    if control:
+        usual, columns["Change"] = control.by_method(), {}
+        for name, runs in stream.by_method().items():
+            changes = pair_runs(runs, usual.get(name), final(score)).difference().effects
+            columns["Change"][name] = number(changes.mean() if changes.size else None, "+z.3f")
+    if stream.spec.split.create().has_tasks:
+        columns |= {heading: tested_cells(stream, name) for name, heading in _OF_TASKS.items()}
+    if any(f"{score}_tail" in record.checkpoints[-1] for record in stream.records):
+        columns["Tail"] = tested_cells(stream, f"{score}_tail")
+    return columns
+
+
 def _lengths(stream: Results) -> set[int]:
     return {record.checkpoints[-1]["n_seen"] for record in stream.records}
-
-
-def _usual_heading(runs: Results) -> str:
-    return stream_heading(stream_words(runs.spec))
-
-
-def _scores_of(stream: Results) -> dict[str, str]:
-    """Return the headings of a stream's columns, by score."""
-    score = stream.scores("map")[0]
-    shown = {score: stream.label(score)}
-    if stream.spec.split.create().has_tasks:
-        shown |= _OF_TASKS
-    if any(f"{score}_tail" in record.checkpoints[-1] for record in stream.records):
-        shown[f"{score}_tail"] = "Tail"
-    return shown

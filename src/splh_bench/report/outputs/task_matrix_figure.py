@@ -1,6 +1,7 @@
-"""The matrix of tasks: how well each task's queries are answered after each later task."""
+"""Triangles of scores: of each task after each later one, and of new queries in old codes."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,11 +17,33 @@ from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, nth_style
 from splh_bench.views import qualified
 
 _MOST_COLUMNS, _MOST_TASKS_WITH_NUMBERS = 6, 5
-_EXPLANATION = (
-    "Row t holds the mAP of each task's queries with the codes at the end of task t, in the"
-    " database as it was when their own task ended. Values that fall down a column are forgetting."
-    " Each is a mean over seeds."
-)
+
+
+@dataclass(frozen=True)
+class _Kind:
+    subject: str
+    x_label: str
+    rows_label: str
+    explanation: str
+
+
+_KINDS = {
+    "task_matrix": _Kind(
+        "the matrix of tasks",
+        "Task of the queries, in the database as that task left it",
+        "After task",
+        "Row t holds the mAP of each task's queries at the end of task t. Values that fall down a"
+        " column are forgetting. Each is a mean over seeds.",
+    ),
+    "compatibility_matrix": _Kind(
+        "the matrix of compatibility",
+        "Checkpoint that encoded the database",
+        "Checkpoint that encoded the queries",
+        "Values that rise down a column mean that new queries gain without any new encoding of the"
+        " database. Each is a mean over seeds.",
+    ),
+}
+"""By the score that holds the matrix's rows."""
 
 
 @dataclass
@@ -66,35 +89,39 @@ def _draw_matrix(axes: Any, panel: Panel) -> Any:
 
 
 def task_matrices(results: Results) -> list[Figure]:
-    """Return a figure for each dataset, variant and length that has tasks, and a panel a method."""
-    with_tasks = results.where(lambda o: o.record and "task_matrix" in o.record.checkpoints[-1])
-    figures = []
-    for variant, of_variant in with_tasks.by_variant().items():
+    """Return a figure for each kind, dataset, variant and length, and a panel a method."""
+    return [figure for score in _KINDS for figure in _figures(results, score)]
+
+
+def _figures(results: Results, score: str) -> Iterator[Figure]:
+    having = results.where(lambda one: one.record and score in one.record.checkpoints[-1])
+    for variant, of_variant in having.by_variant().items():
         for runs in of_variant.by(lambda spec: (spec.dataset, spec.bits)).values():
             methods = [group for group in runs.by_method().values() if not group.collapsed]
-            is_a_sweep = any(len(group.records) > len(group.seeds) for group in methods)
-            if methods and not is_a_sweep:
-                figures.append(_figure(runs, list(map(_panel, methods)), variant))
-    return figures
+            if not methods or any(len(group.records) > len(group.seeds) for group in methods):
+                continue
+            kind, dataset, bits = _KINDS[score], runs.spec.dataset, runs.spec.bits
+            heading = f"{dataset.title}, {bits} bits"
+            figure = labelled_figure(
+                runs,
+                f"{kind.subject} on {heading}",
+                qualified(dataset.name, score, variant, str(bits)),
+                [_panel(group, score) for group in methods],
+                heading,
+                explanation=[kind.explanation],
+            )
+            yield TaskMatrices(**vars(figure))
 
 
-def _figure(runs: Results, panels: list[Panel], variant: str) -> Figure:
-    dataset, bits = runs.spec.dataset, runs.spec.bits
-    heading = f"{dataset.title}, {bits} bits"
-    stem = qualified(dataset.name, "task_matrix", variant, str(bits))
-    subject = f"the matrix of tasks on {heading}"
-    figure = labelled_figure(runs, subject, stem, panels, heading, explanation=[_EXPLANATION])
-    return TaskMatrices(**vars(figure))
-
-
-def _panel(runs: Results) -> Panel:
-    def value(after: int, task: int, record: Record) -> float:
-        return record.checkpoints[after]["task_matrix"][task]
+def _panel(runs: Results, score: str) -> Panel:
+    def value(row: int, column: int, record: Record) -> float:
+        return record.checkpoints[row][score][column]
 
     lines = []
-    for after in range(len(runs.records[0].checkpoints)):
-        points = {task + 1: runs.estimate(partial(value, after, task)) for task in range(after + 1)}
-        lines.append(Line(str(after + 1), nth_style(0), runs.spec.dataset.label, points))
-    label = runs.label("map")
-    x_label = "Task of the queries, in the database as that task left it"
-    return Panel(runs.method_label, x_label, label, lines, rows_label="After task")
+    for row in range(min(len(record.checkpoints) for record in runs.records)):
+        points = {i + 1: runs.estimate(partial(value, row, i)) for i in range(row + 1)}
+        lines.append(Line(str(row + 1), nth_style(0), runs.spec.dataset.label, points))
+    kind = _KINDS[score]
+    return Panel(
+        runs.method_label, kind.x_label, runs.label("map"), lines, rows_label=kind.rows_label
+    )

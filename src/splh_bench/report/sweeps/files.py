@@ -5,13 +5,14 @@ from pathlib import Path
 
 from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
+from splh_bench.report.formats.latex_section import write_float
 from splh_bench.report.formats.writing import Output, write_figure
 from splh_bench.report.helpers.directions import in_each_direction
+from splh_bench.report.helpers.swept_keys import swept_keys
 from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table
 from splh_bench.report.runs_csv import settings_of
-from splh_bench.report.sweeps.keys import swept_keys
 from splh_bench.report.sweeps.plots import heat_map, line_plot, trials_plot
 from splh_bench.report.sweeps.tables import sweep_data, sweep_table
 from splh_bench.report.text import csv_text
@@ -26,7 +27,8 @@ def draw_sweep(results: Results, folder: Path, is_search: bool = False) -> list[
     stem = _stem(results, keys)
     write_text(path := folder / f"{stem}.csv", csv_text(sweep_data(results, keys)))
     table, *figures = in_each_direction(partial(_outputs, keys, stem, is_search), results)
-    return [Output(table, [path]), *(Output(one, write_figure(one, folder)) for one in figures)]
+    drawn = [Output(one, [*write_figure(one, folder), write_float(one, folder)]) for one in figures]
+    return [Output(table, [path]), *drawn]
 
 
 def _outputs(keys: list[str], stem: str, is_search: bool, results: Results) -> list[Table | Figure]:

@@ -1,25 +1,25 @@
 """The plots of a sweep: lines, a heat map, the trials of a search, and precision against recall."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from splh_bench.report.captions import figure_footer, figure_notes
 from splh_bench.report.helpers.directions import in_each_direction
-from splh_bench.report.model.figure import Figure, Line, Panel, are_numbers, suit_a_scale
-from splh_bench.report.model.results import Estimate, Results, final
-from splh_bench.report.outputs.curve_figures import learning_curves, precision_recall
-from splh_bench.report.outputs.task_matrix_figure import task_matrices
-from splh_bench.report.style import method_styles, nth_style
-from splh_bench.report.sweeps.keys import (
+from splh_bench.report.helpers.heat_maps import heat_maps
+from splh_bench.report.helpers.swept_keys import (
     describe,
     describe_fixed,
     is_parameter,
     key_label,
     n_values,
-    sorted_if_numbers,
+    points_by,
     swept_keys,
     value_of,
 )
+from splh_bench.report.model.figure import Figure, Line, Panel, are_numbers, suit_a_scale
+from splh_bench.report.model.results import Results, final
+from splh_bench.report.outputs.curve_figures import learning_curves, precision_recall
+from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.report.style import method_styles, nth_style
 
 
 def curve_figures(results: Results) -> list[Figure]:
@@ -84,18 +84,18 @@ def line_plot(results: Results, keys: list[str], stem: str) -> Figure:
     for of_panel in results.group_by(*layout.panels):
         lines = []
         for runs in of_panel.group_by(*layout.lines):
-            label, points = describe(runs, layout.lines), _points(runs, layout.x, score)
+            label, points = describe(runs, layout.lines), points_by(runs, layout.x, score)
             lines.append(Line(label, styles[label], runs.spec.dataset.label, points))
         panels.append(
             Panel(
                 describe(of_panel, layout.panels),
-                key_label(layout.x),
+                key_label(results, layout.x),
                 of_panel.label(score),
                 lines,
                 evenly_spaced=not suit_a_scale(list(lines[0].points)),
             )
         )
-    title = f"{results.label(score)} against {layout.x}"
+    title = f"{results.label(score)} against {key_label(results, layout.x)}"
     return _figure(results, title, stem, panels, describe_fixed(results, keys))
 
 
@@ -111,7 +111,7 @@ def trials_plot(results: Results, keys: list[str], stem: str) -> Figure:
         panels.append(
             Panel(
                 "",
-                key_label(key),
+                key_label(results, key),
                 results.label(score),
                 lines,
                 evenly_spaced=not are_numbers(xs),
@@ -124,34 +124,10 @@ def trials_plot(results: Results, keys: list[str], stem: str) -> Figure:
 
 def heat_map(results: Results, keys: list[str], stem: str) -> Figure | None:
     """Return a heat map if two of a method's parameters form a grid. Other keys give panels."""
-    pair = [key for key in keys if is_parameter(key)]
-    if len(pair) != 2 or n_values(results, pair) <= max(n_values(results, [key]) for key in pair):
+    if not (panels := heat_maps(results, keys)):
         return None
-    x_key, y_key = sorted(pair, key=lambda key: -n_values(results, [key]))
-    others, score, panels = [key for key in keys if key not in pair], results.scores("map")[0], []
-    for runs in results.group_by(*others):
-        rows = sorted_if_numbers({value_of(row, y_key): row for row in runs.group_by(y_key)})
-        lines = [
-            Line(str(y), nth_style(0), runs.spec.dataset.label, _points(row, x_key, score))
-            for y, row in rows.items()
-        ]
-        panels.append(
-            Panel(
-                describe(runs, others),
-                key_label(x_key),
-                runs.label(score),
-                lines,
-                evenly_spaced=True,
-                rows_label=key_label(y_key),
-            )
-        )
-    title = f"{results.label(score)} by {x_key} and {y_key}"
+    title = f"{panels[0].y_label} by {panels[0].x_label} and {panels[0].rows_label}"
     return _figure(results, title, stem, panels, describe_fixed(results, keys))
-
-
-def _points(runs: Results, key: str, score: str) -> dict[Any, Estimate | None]:
-    points = {value_of(group, key): group.estimate(final(score)) for group in runs.group_by(key)}
-    return sorted_if_numbers(points)
 
 
 def _figure(results: Results, title: str, stem: str, panels: list[Panel], heading: str) -> Figure:
@@ -159,4 +135,5 @@ def _figure(results: Results, title: str, stem: str, panels: list[Panel], headin
     if results.seeds[1:] and not panels[0].is_heat_map:
         explanation.append("Bands or bars span the lowest to the highest seed.")
     notes = figure_notes(results, explanation)
-    return Figure(title, stem, panels, heading, figure_footer(replace(results, changes=[])), notes)
+    footer = figure_footer(replace(results, changes=[]))
+    return Figure(f"{title}: {heading}" if heading else title, stem, panels, heading, footer, notes)

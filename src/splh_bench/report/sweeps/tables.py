@@ -1,19 +1,15 @@
 """The table of a single run, and of a sweep its table, its CSV and its best values."""
 
 import shlex
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from splh_bench.report.captions import table_notes
+from splh_bench.report.captions import NO_MEANING, collapse_word, table_notes
 from splh_bench.report.helpers.cells import mean_cell, method_cell, ungrouped
 from splh_bench.report.helpers.directions import ARROWS, has_two_views, in_each_direction
-from splh_bench.report.helpers.trials import Trials, doubts_about, merit
-from splh_bench.report.model.results import Results, final
-from splh_bench.report.model.table import Cell, Table, number
-from splh_bench.report.outputs.score_tables import USUAL_SCORES
-from splh_bench.report.runs_csv import settings_of
-from splh_bench.report.sweeps.keys import (
+from splh_bench.report.helpers.swept_keys import (
     describe,
     describe_fixed,
     is_parameter,
@@ -21,6 +17,11 @@ from splh_bench.report.sweeps.keys import (
     swept_keys,
     value_of,
 )
+from splh_bench.report.helpers.trials import Trials, doubts_about, merit
+from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.outputs.score_tables import USUAL_SCORES
+from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.text import distinct, rounded
 
 
@@ -44,8 +45,10 @@ def _checkpoint_table(results: Results) -> Table:
 
     def cell(checkpoint: dict[str, Any], name: str) -> Cell:
         if results.collapsed and name in scores and name in checkpoint:
-            reason = f"Collapsed: {results.describe_collapse()}."
-            return Cell("collapsed", footnote=reason, is_number=True)
+            reason = f"{collapse_word(results).capitalize()}: {results.describe_collapse()}."
+            return Cell(collapse_word(results), footnote=reason, is_number=True)
+        if results.is_reference and name in scores and name not in checkpoint:
+            return replace(number(None), footnote=NO_MEANING)
         return number(checkpoint.get(name), styles[name])
 
     rows = [[cell(at, name) for name in styles] for at in results.records[0].checkpoints]

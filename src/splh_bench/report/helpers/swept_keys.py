@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from splh_bench.report.model.figure import are_numbers
-from splh_bench.report.model.results import Results
-from splh_bench.report.style import symbol
+from splh_bench.report.model.results import Estimate, Results, final
 
 _SELECTORS = ("dataset", "method", "bits", "seed")
 
@@ -43,9 +42,9 @@ def value_of(runs: Results, key: str) -> Any:
     return labels.get(key, runs.frame[key].iloc[0])
 
 
-def key_label(key: str) -> str:
+def key_label(runs: Results, key: str) -> str:
     """Return a key as it is shown, such as η for method.eta."""
-    return symbol(key.removeprefix("method."))
+    return runs.symbol(key.removeprefix("method."))
 
 
 def describe(runs: Results, keys: Iterable[str]) -> str:
@@ -53,7 +52,7 @@ def describe(runs: Results, keys: Iterable[str]) -> str:
     parts = []
     for key in keys:
         value = value_of(runs, key)
-        parts.append(value if key in ("dataset", "method") else f"{key_label(key)} = {value}")
+        parts.append(value if key in ("dataset", "method") else f"{key_label(runs, key)} = {value}")
     return ", ".join(parts)
 
 
@@ -66,3 +65,9 @@ def describe_fixed(results: Results, swept: list[str], with_split: bool = False)
 
 def sorted_if_numbers(by_value: dict[Any, Any]) -> dict[Any, Any]:
     return dict(sorted(by_value.items())) if are_numbers(by_value) else by_value
+
+
+def points_by(runs: Results, key: str, score: str) -> dict[Any, Estimate | None]:
+    """Return the score at each of a key's values."""
+    points = {value_of(group, key): group.estimate(final(score)) for group in runs.group_by(key)}
+    return sorted_if_numbers(points)
