@@ -82,7 +82,7 @@ def relative(path: str | Path, start: str | Path = ".") -> str:
 
 def printable(name: str) -> str:
     """Return a file's name with any bytes that are not UTF-8 spelled out."""
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def safe_name(text: str) -> str:

@@ -7,6 +7,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import pkgutil
 import signal
 import sys
@@ -40,7 +41,12 @@ def main(arguments: list[str] | None = None) -> int:
         arguments = sys.argv[1:]
         _set_up_the_process()
     try:
-        return _dispatch(arguments).status
+        status = _dispatch(arguments).status
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # its reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except InputError as error:
         from splh_bench.files import printable  # not above, where it would delay Ctrl-C
 

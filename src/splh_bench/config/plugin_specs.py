@@ -24,8 +24,9 @@ from splh_bench.runs.code_sources import CodeSource
 from splh_bench.specs import MethodSpec, PluginSpec
 
 MAX_ANCHORS = 100_000
-_ABOUT_THE_METHOD = {"note": str, "cite": str, "is_control": bool, "math_label": str, "symbols": dict,
-                     "search": dict, "heat_map": list, "ablations": dict}  # fmt: skip
+_ABOUT_THE_METHOD = {"note": str, "cite": str, "is_control": bool, "math_label": str,
+                     "symbols": dict, "search": dict, "heat_map": list,
+                     "ablations": dict}  # fmt: skip
 _KINDS = {str: "text", bool: "true or false", dict: "a mapping", list: "a list"}
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 

@@ -61,6 +61,15 @@ def _write(
     if is_last:
         samples.forget_values()
     features = np.load(folder / "features.npy", mmap_mode="r")
+    asking, stored = (np.flatnonzero(sides & side) for side in (QUERY, DATABASE))
+    pairs = zip(asking, stored, strict=True)
+    if len(asking) == len(stored) and all(
+        np.array_equal(features[i], features[j]) for i, j in pairs
+    ):
+        raise InputError(
+            "its queries are its database, row for row, so each would find itself first. Save the"
+            " items once; split=within searches a set among itself"
+        )
     mean = mean_of(features, np.arange(len(labels)))
     for name, array in {"labels": labels, "mean": mean, "sides": sides}.items():
         np.save(folder / f"{name}.npy", array)

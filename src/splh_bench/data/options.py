@@ -10,7 +10,7 @@ SIZES = ("queries", "queries_per_class", "stream", "checkpoint_every", "freeze_e
 """The dataset's keys that belong to the protocol, and say nothing about the data."""
 NO_LABELS = "none"
 READING = ("features", "labels", "samples_in", "ignore", "tags", "unlabelled", "outliers",
-           "image_features", "text_features", "view")  # fmt: skip
+           "thousands", "image_features", "text_features", "view")  # fmt: skip
 """The dataset's keys that say how a file is read."""
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".libsvm", ".svm", ".svmlight")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet")
@@ -89,6 +89,8 @@ class DatasetConfig:
     samples_in: str | None = None
     ignore: str | None = None
     tags: str | None = None
+    thousands: str | None = None
+    """`comma`, `point` or `none`: what separates thousands in a text file."""
     unlabelled: str | None = None
     """The label that means "no label" in the place of −1; `empty` if only an empty one does."""
     outliers: str | None = None

@@ -12,7 +12,8 @@ from splh_bench.data.readers.variable import Variable
 from splh_bench.data.samples import dense, listed
 from splh_bench.errors import InputError
 from splh_bench.labels import as_labels
-from splh_bench.metrics.codes import pack
+from splh_bench.metrics.codes import as_values, pack
+from splh_bench.metrics.evaluation import RANKERS
 from splh_bench.runs.code_sources import Codes, CodeSource, OrderedCodes
 from splh_bench.runs.saving import split_id
 from splh_bench.specs import RunSpec, Traits
@@ -52,7 +53,8 @@ class ImportedCodes(CodeSource):
     def order_codes(self, queries: np.ndarray, database: np.ndarray) -> OrderedCodes:
         self._notes: list[str] = []
         views = view_names(len(self.inputs.spec.dataset.views))
-        return OrderedCodes([partial(self._read, view, queries, database) for view in views])
+        of_views = [partial(self._read, view, queries, database) for view in views]
+        return OrderedCodes([*of_views], ranker=RANKERS[self.inputs.spec.protocol.ranking])
 
     def _read(self, view: str, queries: np.ndarray, database: np.ndarray) -> Codes:
         spec = self.inputs.spec
@@ -63,14 +65,16 @@ class ImportedCodes(CodeSource):
             self._check_split(variables, {"query": queries, "database": database})
             stored = of_database if of_database in variables else "database_codes"
             if {of_queries, stored} <= variables.keys():
-                asking = self._bits(variables, of_queries, len(queries))
-                return asking, self._bits(variables, stored, len(database))
+                asking = self._rows(variables, of_queries, len(queries))
+                return self._as_queries(asking), self._packed(
+                    self._rows(variables, stored, len(database))
+                )
             if of_all not in variables and (view or len(variables) != 1):
                 wanted = f"'{of_all}', or '{of_queries}' and '{of_database}'"
                 raise InputError(f"it needs {wanted}, and has {listed(variables)}")
             name = of_all if of_all in variables else next(iter(variables))
-            codes = self._bits(variables, name, spec.dataset.n_items)
-            return codes[queries], codes[database]
+            codes = self._rows(variables, name, spec.dataset.n_items)
+            return self._as_queries(codes)[queries], self._packed(codes)[database]
 
     def _check_split(self, variables: dict[str, Variable], parts: dict[str, np.ndarray]) -> None:
         run, agrees = self.inputs, True
@@ -86,12 +90,24 @@ class ImportedCodes(CodeSource):
         if not agrees:
             raise InputError(f"it was made for another split than seed {run.spec.seed}'s here")
 
-    def _bits(self, variables: dict[str, Variable], name: str, n_items: int) -> np.ndarray:
+    def _rows(self, variables: dict[str, Variable], name: str, n_items: int) -> np.ndarray:
         codes = dense(variables[name].load())
         if codes.ndim > 2 or n_items not in codes.shape:
             raise InputError(
                 f"'{name}' must have a row or a column for each of {n_items:,} items,"
                 f" and has shape {codes.shape}"
             )
-        codes = codes if len(codes) == n_items else codes.T
+        return codes if len(codes) == n_items else codes.T
+
+    def _packed(self, codes: np.ndarray) -> np.ndarray:
+        if self._is_asymmetric and codes.dtype.kind == "f" and codes.min() < 0:
+            codes = codes > 0
         return pack(bits_of_length(codes, self.inputs.spec.bits, self._notes))
+
+    def _as_queries(self, codes: np.ndarray) -> np.ndarray:
+        packed = self._packed(codes)  # this checks their length too
+        return as_values(codes, "the queries") if self._is_asymmetric else packed
+
+    @property
+    def _is_asymmetric(self) -> bool:
+        return self.inputs.spec.protocol.ranking == "asymmetric"

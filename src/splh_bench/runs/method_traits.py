@@ -65,7 +65,10 @@ def _of_hasher(model: StreamLearner, spec: RunSpec) -> Traits:
 def _obstacle(model: StreamLearner, spec: RunSpec) -> str | None:
     dataset, protocol = spec.dataset, spec.protocol
     if model.n_views > len(dataset.views):
-        return "is cross-modal, and needs items with an image and a text"
+        return (
+            "is cross-modal, and needs items with an image and a text, which"
+            " dataset.image_features and dataset.text_features name"
+        )
     if model.n_views < len(dataset.views):
         return "takes one view of each item: add dataset.view=image or dataset.view=text"
     labels = np.ones((1, 2), dtype=bool) if dataset.multi_hot else np.zeros(1)

@@ -24,7 +24,7 @@ from splh_bench.protocol.rules import choose_protocol
 
 _CLASSES_SHOWN = 20
 _USUAL_RULES = {"split": "test", "fold": 0, "ties": "stable", "no_hit": "drop",
-                "database_codes": "rehashed", "updates": None}  # fmt: skip
+                "database_codes": "rehashed", "updates": None, "ranking": "hamming"}  # fmt: skip
 
 
 def main(arguments: list[str]) -> Reply:

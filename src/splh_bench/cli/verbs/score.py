@@ -28,7 +28,7 @@ from splh_bench.data.readers.code_files import (
 from splh_bench.data.readers.code_forms import NOT_PACKED
 from splh_bench.errors import InputError
 from splh_bench.files import check_writable
-from splh_bench.metrics.evaluation import checked_task, score
+from splh_bench.metrics.evaluation import RANKERS, checked_task, score
 from splh_bench.metrics.score import Retrieval, measure
 from splh_bench.metrics.task import Task
 from splh_bench.plugins import FreshImports
@@ -64,11 +64,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--queries", type=int, metavar="N", help="take the first N rows as the queries")
     add("--within", action="store_true", help="search all rows among themselves")
+    add("--with-itself", action="store_true", help="accept queries that equal the database")
     add("--codes", metavar="DATABASE+QUERIES", help="the codes' variables or columns")
     add("--labels", metavar="DATABASE+QUERIES", help="the labels' variables or columns, or none")
     add("--ignore", metavar="COLUMNS", help="columns to leave out")
     add("--tags", metavar="SEPARATOR", help="of tag lists: comma, semicolon, bar, space or none")
     add("--unlabelled", metavar="LABEL", help="the label that means none, or empty; default: -1")
+    add("--thousands", choices=("comma", "point", "none"), help="their separator in a text file")
     add("--samples-in", choices=("rows", "columns"), help="for square matrices")
     add("--threshold", type=float, metavar="T", help="set a bit where a real value is above T")
     add("--packed", metavar="BITS", help="the length of codes packed into whole numbers, or none")
@@ -81,6 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("what to give").add_argument
     add("--top-k", type=int, nargs="+", metavar="K", help="of mAP, beside all items; default: 1000")
     add("--score", metavar="NAME,…", help="such as map@100,ndcg@10,recall_h@2,pr_rank")
+    add("--ranking", choices=RANKERS, help="asymmetric takes real-valued queries; default: hamming")
     add("--ties", choices=("stable", "average"), help="default: stable")
     add("--no-hit", choices=("drop", "zero"), help="default: drop")
     add("--results-dir", type=Path, metavar="FOLDER", help="write the tables and figures there")
@@ -112,7 +115,7 @@ def _score_files(
         raise
     rules = _rules(sets, options)
     tasks = [
-        checked_task(s.codes, s.labels, rules["top_k"], None, s.is_within, s.neighbours)
+        checked_task(s.codes, s.labels, rules["top_k"], None, s.is_within, s.neighbours, s.ranking)
         for s in sets
     ]
     top_ks = options.top_k or [rules["top_k"] or 1000]
@@ -158,11 +161,10 @@ def _code_options(options: argparse.Namespace) -> CodeOptions:
         keys = {"features": options.features_from, "ignore": options.features_ignore}
         config = DatasetConfig(samples_in=options.samples_in, **keys)
         features = FeatureFile(options.features, options.neighbours, config, options.features_order)
-    names = "labels", "samples_in", "ignore", "tags", "unlabelled"
+    names = "labels", "samples_in", "ignore", "tags", "unlabelled", "thousands"
     of_codes = CodesConfig(features=options.codes, **{key: getattr(options, key) for key in names})
-    return CodeOptions(
-        of_codes, options.queries, options.within, options.threshold, packed, features
-    )
+    sides, forms = (options.queries, options.within), (options.threshold, packed)
+    return CodeOptions(of_codes, *sides, *forms, features, options.ranking, options.with_itself)
 
 
 def _as_flag(name: str, value: str) -> str:

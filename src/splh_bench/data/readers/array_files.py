@@ -127,6 +127,11 @@ def _matrix_v5(value: Any) -> Any:
 
 def _from_cells(cells: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     """A cell array of numbers, of names, or of lists of either, which become tag lists."""
+    if any(cell.ndim > 1 and min(cell.shape) > 1 for cell in cells):
+        raise InputError(
+            "a cell array holds several matrices. Save each as a variable of its own, and name two"
+            " views with dataset.image_features and dataset.text_features"
+        )
     if all(cell.size == 1 and cell.dtype.kind in "biuf" for cell in cells):
         return np.array([cell.item() for cell in cells]).reshape(shape)
     if all(cell.size == 0 or (cell.size == 1 and cell.dtype != object) for cell in cells):

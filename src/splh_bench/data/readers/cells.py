@@ -102,6 +102,15 @@ def vector_in(cell: str) -> np.ndarray | None:
         return None
 
 
+def is_shortened_vector(cell: str) -> bool:
+    """Whether it is a long vector as NumPy prints it, such as "[0.1 0.2 ... 0.9]"."""
+    return (
+        "..." in cell
+        and cell.endswith(("]", ")"))
+        and vector_in(cell.replace("...", "")) is not None
+    )
+
+
 def are_vectors(cells: Sequence[str], could_be_tags: bool = True) -> bool:
     """Whether most of them are vectors of one length, and not lists of numbered tags.
 

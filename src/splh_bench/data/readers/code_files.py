@@ -27,7 +27,7 @@ from splh_bench.files import printable
 from splh_bench.fingerprint import digest
 from splh_bench.labels import number_classes
 
-SAVED_FORMAT_VERSION = 1
+SAVED_FORMAT_VERSION = 2
 """That of the splits and codes that a run saves."""
 
 ORDERS = ("queries-first", "database-first")
@@ -60,6 +60,8 @@ class CodeOptions:
     threshold: float | None = None
     packed: int | str | None = None
     features: FeatureFile | None = None
+    ranking: str | None = None
+    with_itself: bool = False
 
 
 class FeatureFileError(RefusalError):
@@ -70,7 +72,7 @@ class FeatureFileError(RefusalError):
 class CodeSet:
     name: str
     codes: tuple[np.ndarray, np.ndarray]
-    """Those of the queries and of the database, as booleans."""
+    """Those of the queries and of the database, as booleans. Under `ranking`, queries are real."""
     labels: tuple[Any, Any]
     neighbours: np.ndarray | None
     is_within: bool
@@ -78,6 +80,7 @@ class CodeSet:
     cautions: list[str]
     saved: dict[str, Any]
     """The conventions of the run that saved the file, if one did."""
+    ranking: str
 
     @property
     def ground_truth(self) -> str:
@@ -126,8 +129,8 @@ def _saved_with(path: Path) -> dict[str, Any]:
             raise InputError("its variable splh_bench is damaged") from error
         if is_newer:
             raise InputError("it was saved by a newer release of splh-bench")
-        found = variables.get("neighbours")
-        return saved | {"neighbours": found and found.load()}
+        arrays = variables.keys() & {"neighbours", "query_values"}
+        return saved | {name: variables[name].load() for name in arrays}
 
 
 def _read(
@@ -136,15 +139,24 @@ def _read(
     """The database keeps the file's order, on which stable ties depend."""
     with opened as samples:
         notes = [] if saved else list(samples.notes)
+        options = replace(options, with_itself=options.with_itself or bool(saved))
         parts = [dense(part).reshape(part.shape[0], -1) for part in samples.parts]
-        codes = read_bits(parts, options.threshold, options.packed, notes)
-        sides = _sides(samples, options, notes)
+        sides = _sides(samples, parts, options, notes)
+        ranking = options.ranking or saved.get("ranking", "hamming")
+        if ranking == "hamming" or "query_values" in saved:
+            codes = read_bits(parts, options.threshold, options.packed, notes)
+            queries = codes[sides.queries] if ranking == "hamming" else saved["query_values"]
+            both = queries, codes[sides.database]
+        else:
+            rows = np.concatenate(parts)
+            database = read_bits([rows[sides.database]], options.threshold, options.packed, notes)
+            both = rows[sides.queries].astype(float) - (options.threshold or 0), database
+        is_within = options.within or saved.get("within", False)
         if not (samples.labels_from or options.features):
             raise RefusalError(
                 "it is read without labels, so nothing says which items are relevant",
                 Remedy({"neighbours": "N"}, "for each query's N nearest items by those features"),
             )
-    is_within = options.within or saved.get("within", False)
     neighbours = saved.get("neighbours")
     cautions: list[str] = []
     if options.features:
@@ -162,9 +174,21 @@ def _read(
             notes.append(f"The labels are from {samples.labels_from}.")
     if is_within:
         notes.append("Each item is a query, and is left out of its own ranking.")
-    both = codes[sides.queries], codes[sides.database]
+    if ranking != "hamming":
+        notes.append("Codes are ranked by their product with the query's real values.")
+    if saved.get("rerank"):
+        cautions.append("Its run reranked by the features, which this file lacks.")
     label = saved.get("label") or printable(name)
-    return CodeSet(label, both, labels, neighbours, is_within, notes, cautions, saved)
+    return CodeSet(label, both, labels, neighbours, is_within, notes, cautions, saved, ranking)
+
+
+def _are_one_set(sides: _Sides, parts: list[np.ndarray], labels: np.ndarray) -> bool:
+    if not np.array_equal(labels[sides.queries], labels[sides.database]):
+        return False
+    rows = np.concatenate(parts)
+    pair = rows[sides.queries], rows[sides.database]
+    are_signs = rows.min() < 0 and np.array_equal(pair[0] > 0, pair[1] > 0)
+    return bool(are_signs) or np.array_equal(*pair)
 
 
 def _own_sides(samples: Samples) -> _Sides | None:
@@ -173,8 +197,19 @@ def _own_sides(samples: Samples) -> _Sides | None:
     return _Sides(samples.sides == QUERY, samples.sides == DATABASE, len(samples.parts) == 1)
 
 
-def _sides(samples: Samples, options: CodeOptions, notes: list[str]) -> _Sides:
+def _sides(
+    samples: Samples, parts: list[np.ndarray], options: CodeOptions, notes: list[str]
+) -> _Sides:
     n, own = len(samples.labels), _own_sides(samples)
+    if own and _are_one_set(own, parts, samples.labels):
+        if options.within:
+            return _Sides(own.database, own.database, True)
+        if not options.with_itself:
+            raise RefusalError(
+                "its queries are its database, row for row, so each would find itself first",
+                Remedy({"within": ""}, "to leave each out of its own ranking"),
+                Remedy({"with_itself": ""}, "if they are different items that have equal codes"),
+            )
     if options.within:
         if own and not own.queries.all():
             raise InputError("it has queries and a database of its own: leave out --within")

@@ -1,6 +1,7 @@
 """LIBSVM's sparse text: on each line the labels, then pairs of INDEX:VALUE."""
 
 import codecs
+import math
 import re
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from splh_bench.errors import InputError
 
 _PAIR = re.compile(r"(\d+|qid):[^\s:,;]+")
 _SAMPLED_LINES = 20
+_MOST_DENSE, _MOST_SPARSITY = 250_000_000, 100  # 1 GB of values; dense values for each stored
 
 
 def is_libsvm(path: Path) -> bool:
@@ -38,6 +40,12 @@ def read_libsvm(path: Path, config: DatasetConfig) -> Samples:
                 f" INDEX:VALUE in ascending order ({error})"
             ) from error
     check_size("the features", features.shape)
+    if (n_values := math.prod(features.shape)) > max(_MOST_DENSE, _MOST_SPARSITY * features.nnz):
+        raise InputError(
+            f"its {features.nnz:,} values would fill {4 * n_values / 1e9:,.1f} GB as a dense matrix"
+            f" of shape {features.shape}. The limit for a file so sparse is 1 GB:"
+            " reduce its features first, as sklearn's TruncatedSVD does"
+        )
     samples = Samples.without_labels([features], notes=["It is read as LIBSVM text."])
     if config.labels == NO_LABELS:
         return samples

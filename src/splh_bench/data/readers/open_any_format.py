@@ -17,6 +17,7 @@ from splh_bench.data.options import (
     NO_LABELS,
     SUFFIXES,
     TABLE_SUFFIXES,
+    TEXT_SUFFIXES,
     VECS_SUFFIXES,
     DatasetConfig,
 )
@@ -50,6 +51,8 @@ def open_samples(path: Path, config: DatasetConfig) -> Iterator[Samples]:
             samples = _read_file(path, config, opened)
         if not samples.labels_from and (config.tags or config.unlabelled):
             raise InputError("it is read without labels, so options about them have no effect")
+        if config.thousands and not any(f.suffix.lower() in TEXT_SUFFIXES for f in files_in(path)):
+            raise InputError("it is not text, so a separator of thousands has no effect")
         if config.view and not samples.view:
             raise InputError("its items have one view, so dataset.view has no effect")
         yield samples
@@ -65,15 +68,16 @@ def _read_file(path: Path, config: DatasetConfig, opened: ExitStack) -> Samples:
         raise InputError("its items cannot be columns: in a table, a row is an item")
     if path.suffix.lower() != ".parquet" and is_libsvm(path):
         return read_views(partial(read_libsvm, path), config)
-    return read_views(partial(samples_of, _read_table(path)), config)
+    return read_views(partial(samples_of, _read_table(path, config.thousands)), config)
 
 
 def _from_variables(variables: dict[str, Variable], config: DatasetConfig) -> Samples:
     return read_views(partial(find_views, variables), config)
 
 
-def _read_table(path: Path) -> Table:
-    return read_parquet_table(path) if path.suffix.lower() == ".parquet" else read_text_table(path)
+def _read_table(path: Path, thousands: str | None) -> Table:
+    is_parquet = path.suffix.lower() == ".parquet"
+    return read_parquet_table(path) if is_parquet else read_text_table(path, thousands)
 
 
 def files_in(path: Path) -> list[Path]:
@@ -91,7 +95,7 @@ def open_together(files: list[Path], config: DatasetConfig, place: Path) -> Iter
         variables: dict[str, Variable] = {}
         for file in files:
             with naming(file):
-                found = opened.enter_context(open_as_variables(file))
+                found = opened.enter_context(open_as_variables(file, config.thousands))
             stem = IDX_ENDING.sub("", file.name) if IDX_ENDING.search(file.name) else file.stem
             for name, variable in found.items():
                 name = f"{stem}/{name}" if len(found) > 1 else stem
@@ -109,21 +113,21 @@ def holds_one_array(path: Path) -> bool:
 
 
 @contextmanager
-def open_as_variables(path: Path) -> Iterator[dict[str, Variable]]:
+def open_as_variables(path: Path, thousands: str | None = None) -> Iterator[dict[str, Variable]]:
     """The arrays of a file by name. A table is one array, which is named after the file."""
     _check_start(path)
     if _holds_arrays(path):
         with open_variables(path) as variables:
             yield variables
     else:
-        yield {path.stem: _as_variable(path)}
+        yield {path.stem: _as_variable(path, thousands)}
 
 
-def _as_variable(file: Path) -> Variable:
+def _as_variable(file: Path, thousands: str | None) -> Variable:
     """Text beside the data may be anything, so its faults count only if it is asked for."""
     try:
         with naming(file):
-            values = values_of(table := _read_table(file))
+            values = values_of(table := _read_table(file, thousands))
     except InputError as error:
         return Variable.unreadable(str(error))
     return Variable(values.shape, lambda: values, table=table)

@@ -28,9 +28,13 @@ def read_parquet_table(path: Path) -> Table:
         n_rows = file.metadata.num_rows
         nested = [f.name for f in file.schema_arrow if types.is_struct(f.type)]
         names = [name for name in file.schema_arrow.names if name not in nested]
-        check_size("the table", (n_rows, len(names)))
+        # The metadata counts each value of a vector, so nothing has to be unpacked for this.
+        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+        n_values = sum(one.column(j).num_values for one in groups for j in range(one.num_columns))
+        width = max(n_values // max(n_rows, 1), len(names))
+        check_size("the table", (n_rows, width))
 
-        size = min(max(_CHUNK_VALUES // len(names), _LEAST_CHUNK_ROWS), _MOST_CHUNK_ROWS)
+        size = min(max(_CHUNK_VALUES // width, _LEAST_CHUNK_ROWS), _MOST_CHUNK_ROWS)
 
         def chunks(forms: list[Form]) -> Iterator[Chunk]:
             start = 0

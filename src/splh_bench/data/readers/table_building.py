@@ -15,6 +15,10 @@ from splh_bench.data.readers.table import Column, Table
 from splh_bench.errors import InputError
 
 _LARGEST_IN_FLOAT32 = 2**24  # of the whole numbers
+_SHORTENED = (
+    "holds a vector that was shortened with three dots as it was printed, so most of its numbers"
+    " are lost. Save the vectors as lists, or as .npz"
+)
 
 
 @dataclass(frozen=True)
@@ -175,6 +179,8 @@ class _Reading:
                 vector = cell
             else:
                 continue
+            if vector is None and cells.is_shortened_vector(cell):
+                raise self._source.fault(index, j, _SHORTENED)
             if vector is None:
                 raise self._source.fault(index, j, f"holds '{as_cell(cell)}', which is no vector")
             width = width or len(vector)
@@ -191,6 +197,8 @@ class _Reading:
         """Words of bits give a column for each bit."""
         distinct = texts.categories.tolist()
         words = [cell for cell in distinct if cell]
+        if words and cells.is_shortened_vector(words[0]):
+            raise self._source.fault(index[np.argmax(texts == words[0])], j, _SHORTENED)
         if not cells.are_bit_words(words):
             return cells.as_exact_numbers(distinct, self._source.decimal)[texts.codes]
         n_bits = max(map(len, words))

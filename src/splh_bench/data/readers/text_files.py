@@ -12,7 +12,13 @@ import numpy as np
 from splh_bench.data.readers.cells import Form
 from splh_bench.data.readers.table import Column, Table
 from splh_bench.data.readers.table_building import Chunk, Source, build_table
-from splh_bench.data.readers.text_layout import Layout, layout_of, open_text, rows_in
+from splh_bench.data.readers.text_layout import (
+    Layout,
+    layout_of,
+    open_text,
+    rows_in,
+    without_thousands,
+)
 from splh_bench.errors import InputError
 
 MAX_BYTES = 4 << 30
@@ -20,11 +26,11 @@ MAX_BYTES = 4 << 30
 _CHUNK_LETTERS = 1 << 17
 
 
-def read_text_table(path: Path) -> Table:
+def read_text_table(path: Path, thousands: str | None = None) -> Table:
     """The cells below any title and header. Columns with neither a name nor a cell are dropped."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES >> 30} GB for text; save it as .h5")
-    layout = layout_of(path)
+    layout = layout_of(path, thousands)
     for name, count in Counter(filter(None, layout.names)).items():
         if count > 1:
             raise InputError(f"two columns are named '{name}'")
@@ -56,7 +62,7 @@ def _rows(file: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
                 row += [""] * (width - len(row))
                 if "".join([*row[width:], *(row[j] for j in unnamed)]).strip():
                     raise InputError(f"line {line} has more cells than the others")
-            yield line, row[:width]
+            yield line, without_thousands(row[:width], layout.thousands)
         line = reader.line_num + 1
 
 

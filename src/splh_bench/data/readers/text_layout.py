@@ -10,10 +10,11 @@ from typing import Any, TextIO
 
 import chardet
 
+from splh_bench.data.advice import RefusalError, Remedy
 from splh_bench.data.readers import cells
 from splh_bench.data.readers.cells import Form
 from splh_bench.data.readers.column_names import is_label_name
-from splh_bench.errors import InputError
+from splh_bench.errors import InputError, unknown_name
 
 # Numbers are too unlike prose to tell all code pages apart, and labels need only stay distinct.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
@@ -22,6 +23,12 @@ _BYTES_FOR_ENCODING = 1 << 16
 _SAMPLED_ROWS, _SAMPLED_LETTERS, _LEAST_LINES = 200, 1 << 17, 12
 _ROWS_FOR_DELIMITER = 8
 
+_THOUSANDS = {"comma": ",", "point": ".", "none": ""}
+_GROUPED = {
+    ",": re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"),
+    ".": re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
+}
+
 Row = list[str]
 
 
@@ -29,6 +36,8 @@ Row = list[str]
 class Layout:
     delimiter: str
     decimal: str
+    thousands: str
+    """The mark between groups of three digits, or ""."""
     n_skipped: int
     """The rows of any title and header."""
     names: list[str]
@@ -51,10 +60,15 @@ def first_lines(path: Path) -> list[str]:
         return [*lines, *itertools.islice(file, max(_LEAST_LINES - len(lines), 0))]
 
 
-def layout_of(path: Path) -> Layout:
+def layout_of(path: Path, thousands: str | None = None) -> Layout:
+    """`thousands` is a key of `_THOUSANDS`, or None to go by the file."""
+    if thousands not in (None, *_THOUSANDS):
+        raise unknown_name("thousands", str(thousands), _THOUSANDS)
     lines = first_lines(path)
     delimiter = min("\t;,| ", key=lambda mark: _misfit(lines, mark))
     rows = _split(lines, delimiter)
+    grouping = _THOUSANDS[thousands] if thousands else _thousands_in(rows)
+    rows = [without_thousands(row, grouping) for row in rows]
     n_skipped, names = _header(rows)
     body = [row for row in rows[n_skipped:] if any(row)]
     columns = list(itertools.zip_longest(*body, fillvalue=""))
@@ -67,13 +81,53 @@ def layout_of(path: Path) -> Layout:
         for mark in ".,"
         if mark in cell and not is_label_name(name) and cells.NUMBER.fullmatch(cell)
     }
-    decimal = "," if marks == {","} and delimiter != "," else "."
+    decimal = "," if marks == {","} and (delimiter != "," or thousands) else "."
     row_length = sum(len(cell) + 1 for row in body for cell in row) / max(len(body), 1)
     forms = [
         cells.form_of(column, could_be_tags=is_label_name(name))
         for name, column in zip(names, columns, strict=True)
     ]
-    return Layout(delimiter, decimal, n_skipped, names, forms, max(row_length, 1))
+    return Layout(
+        delimiter,
+        "," if grouping == "." else decimal,
+        grouping,
+        n_skipped,
+        names,
+        forms,
+        max(row_length, 1),
+    )
+
+
+def without_thousands(row: Row, mark: str) -> Row:
+    if not mark:
+        return row
+    return [
+        cell.replace(mark, "") if _GROUPED[mark].fullmatch(cell.strip()) else cell for cell in row
+    ]
+
+
+def _thousands_in(rows: list[Row]) -> str:
+    """Return the mark that groups digits. Refuse one that could as well be the decimal mark."""
+    columns = [
+        {cell for cell in column[1:] if re.fullmatch(r"[-+−]?[\d.,]+", cell)}
+        for column in itertools.zip_longest(*rows, fillvalue="")
+        if not any(map(is_label_name, column[:1]))
+    ]
+    for name, mark in (("comma", ","), ("point", ".")):
+        marked = {cell for column in columns for cell in column if mark in cell}
+        if not marked or not all(map(_GROUPED[mark].fullmatch, marked)):
+            continue
+        if not all(map(cells.NUMBER.fullmatch, marked)):  # such as 1,300,000 or 1,300.5
+            return mark
+        # Three decimals after a point are usual, unless whole numbers in their column have none.
+        if mark == "," or any(one & marked and any(map(str.isdecimal, one)) for one in columns):
+            example = min(marked)
+            raise RefusalError(
+                f"the {name} in numbers such as {example} could separate thousands or decimals",
+                Remedy({"thousands": name}, f"if that is {example.replace(mark, '')}"),
+                Remedy({"thousands": "none"}, "if it is a decimal mark"),
+            )
+    return ""
 
 
 def rows_in(lines: TextIO | list[str], delimiter: str) -> Any:
