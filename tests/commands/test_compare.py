@@ -206,3 +206,47 @@ def test_two_parameters_give_a_heat_map_and_python_gets_the_objects():
     assert heat_map.to_frame()["mean"].tolist() == [*np.ravel(expected)]
     (table,) = (output for name, output in outputs.items() if name.startswith("tables/"))
     assert sorted(table.to_frame()["map"]) == sorted(runs.values())
+
+
+@pytest.mark.slow
+def test_a_section_has_parameters_times_convergence_and_maths(cli):
+    shutil.copytree(ROOT / "tests" / "commands" / "careless", "mine")
+    source = Path("mine/careless.py").read_text()
+    fields = "    alpha: float = 1.0\n    beta: float = 1.0\n\n    def _start(self):"
+    Path("mine/careless.py").write_text(source.replace("    def _start(self):", fields, 1))
+    keys = [
+        "_target_: careless.Careful",
+        "label: Ours 5% $l_2$",
+        r"math_label: Ours 5% $\ell_2$",
+        r"symbols: {beta: '$\beta_{\mathrm{pair}}$'}",
+        "search: {alpha: [1.0, 100.0], beta: [1.0, 3.0]}",
+    ]
+    write({"mine/method/careful.yaml": "\n".join(keys)})
+    X, y = clusters(400, 16, 8, spread=1.5)
+    np.savez("tagged.npz", features=X, labels=np.c_[np.eye(8)[y], y < 4])
+    words = "--config-dir=mine bits=8 jobs=1 method=hcoh,careful dataset=digits"
+    cli("tune", words, "budget=3")
+    cli(
+        "experiment=compare focus=careful seed=0,1",
+        words,
+        "method=hcoh,pq dataset=digits,tagged.npz",
+    )
+    (folder,) = Path("outputs").glob("compare*")
+    tex = {path.name.partition("_digits")[0]: path.read_text() for path in folder.rglob("*.tex")}
+    assert all(r"Ours 5\% $\ell_2$" in tex[name] for name in ("main_table", "protocol.tex", "cost"))
+    assert r"$\alpha$: 1, 100; $\beta_{\mathrm{pair}}$: 1, 3" in tex["parameters"]
+    assert r"against $\alpha$ and $\beta_{\mathrm{pair}}$" in tex["heat_map"]
+    assert "HCOH (extended)" in tex["main_table"]
+    assert "Not tuned on tagged.npz" in tex["main_table"]
+    assert "[" not in read_csv(next(folder.glob("tables/ablation*.csv")))[1]["map_8_bits_change"]
+    (main,) = (path for path in folder.glob("tables/main*.csv") if "precision" not in path.name)
+    assert [row["method"] for row in read_csv(main)][1:] == ["Ours 5% $l_2$", "PQ (reference)"]
+    (path,) = folder.glob("figures/convergence_digits*.csv")
+    loss = pd.read_csv(path).query("metric == 'Loss'")
+    assert loss.x.tolist() == [*range(70, 1500, 70), 1500]
+    assert not any("\ue000" in path.read_text() for path in folder.rglob("*.[chmt]*"))
+
+
+def test_only_maths_that_a_figure_can_set_is_taken(cli):
+    write({"mine/method/m.yaml": "_target_: splh_bench.SPLH\nmath_label: $\\input{secret}$"})
+    assert "cannot set the maths" in cli("--config-dir=mine dataset=digits method=m", status=2).err

@@ -18,7 +18,7 @@ from tests.oracles import baselines, metrics
 X, Y = load_digits(return_X_y=True)
 X = normalize(X - X.mean(axis=0)).astype(np.float32)
 ROWS = rows_of(Y, stream=750)
-RUN = "dataset=digits dataset.stream=750 bits=16 jobs=1"
+RUN = "dataset=digits dataset.stream=750 dataset.checkpoint_every=250 bits=16 jobs=1"
 
 
 def trained(model, n_seen):
@@ -32,20 +32,30 @@ def assert_scores(run, queries, codes, database):
     assert float(run["map"]) == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("split", ["test", "growing"])
-@pytest.mark.parametrize("kind", ["rehashed", "frozen"])
-def test_each_checkpoint(cli, split, kind):
-    on_arrival = []
-    for run in cli(RUN, f"method=hcoh split={split} database_codes={kind}").runs:
-        model = trained(HCOH(), n := int(run["n_seen"]))
-        database = ROWS.stream[:n] if split == "growing" else ROWS.database
-        codes = model.transform(X[database])
-        on_arrival.append(codes[n - 250 : n].copy())
-        if kind == "frozen":
-            codes[:n] = np.vstack(on_arrival)
-        assert_scores(run, model.transform(X[ROWS.queries]), codes, database)
-    assert len(on_arrival) == 3
+def test_each_checkpoint_of_rehashed_codes(cli, split):
+    runs = cli(RUN, f"method=hcoh split={split}").runs
+    for run, n in zip(runs, (250, 500, 750), strict=True):
+        model, database = (
+            trained(HCOH(), n),
+            ROWS.stream[:n] if split == "growing" else ROWS.database,
+        )
+        assert_scores(run, model.transform(X[ROWS.queries]), model.transform(X[database]), database)
+
+
+@pytest.mark.parametrize("split", ["test", "growing"])
+def test_every_item_is_frozen_on_arrival_before_its_batch_is_learned(cli, split):
+    runs = cli(
+        RUN, f"method=hcoh split={split} database_codes=frozen dataset.freeze_every=250"
+    ).runs
+    others = ROWS.database[750:] if split == "test" else ROWS.database[:0]
+    batch = np.r_[np.arange(750) // 250, np.arange(len(others)) * 3 // max(len(others), 1)]
+    database = np.r_[ROWS.stream, others]
+    by_function = [trained(HCOH(), n).transform(X[database]) for n in (250, 250, 500)]
+    codes = np.array(by_function)[batch, np.arange(len(database))]
+    for number, run in zip(range(3), runs, strict=True):
+        queries = trained(HCOH(), 250 * (number + 1)).transform(X[ROWS.queries])
+        assert_scores(run, queries, codes[batch <= number], database[batch <= number])
 
 
 def test_a_method_supplies_its_own_codes(cli):
@@ -145,3 +155,8 @@ def test_where_checkpoints_fall_changes_no_methods_final_score(cli, kind):
 def test_nor_does_it_where_features_are_centred_on_the_past(cli, kind):
     ((first, second),) = final_scores(cli, "method=osh split=by_class", kind).values()
     assert first == second
+
+
+def test_a_function_that_is_never_published_keeps_its_centring(cli):
+    runs = cli(RUN, "method=hcoh split=by_class updates=never").runs
+    assert len({run["map"] for run in runs}) == 1 < len(runs)

@@ -192,7 +192,7 @@ def test_the_leaderboard_ranks_by_the_seen_classes_and_plots_the_unseen(cli):
         for key, value in (("split", "test"), ("split", "unseen"), ("database_codes", "frozen"))
     )
     assert (first["method"], second["method"]) == ("HCOH", "LSH")
-    assert float(first["unseen_classes_8_bits"]) == pytest.approx(unseen, abs=1e-6)
+    assert float(first["unseen_classes_untuned_8_bits"]) == pytest.approx(unseen, abs=1e-6)
     point = read_csv("outputs/figures/leaderboard_digits.csv")[1]
     assert (float(point["x"]), float(point["mean"])) == pytest.approx((seen, unseen), abs=1e-6)
     growing = read_csv("outputs/tables/leaderboard_digits_growing.csv")[0]

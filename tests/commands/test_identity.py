@@ -27,7 +27,7 @@ START = (
 
 def method(body, imports="", keys=""):
     source = f"{imports}\n{START}@dataclass(eq=False, kw_only=True)\nclass M(OnlineHasher):\n"
-    source += f" def _update(self, X, y): pass\n{body}"
+    source += f" learns = False\n def _update(self, X, y): pass\n{body}"
     write({"mine/own.py": source, "mine/method/m.yaml": f"_target_: own.M\n{keys}"})
 
 

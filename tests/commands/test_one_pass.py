@@ -59,18 +59,13 @@ def test_one_diverged_function_fails_alone():
         bad()
 
 
-def test_a_large_state_is_encoded_at_once_and_gives_the_same_scores(cli, monkeypatch):
-    words = "dataset=digits method=classifier bits=8 jobs=1"
-    flush, n_waiting = encoding.Encoder.flush, []
-
-    def counting(encoder):
-        n_waiting.append(sum(len(one._steps) for one in encoder._passes.values()))
-        flush(encoder)
-
-    monkeypatch.setattr(encoding.Encoder, "flush", counting)
+def test_forms_that_fill_the_memory_are_encoded_early_and_give_the_same_scores(cli, monkeypatch):
+    words = "dataset=digits method=hcoh bits=8 jobs=1"
+    flush, flushes = encoding.Encoder.flush, []
+    monkeypatch.setattr(encoding.Encoder, "flush", lambda encoder: flushes.append(flush(encoder)))
     together = [run["map"] for run in cli(words).runs]
-    assert n_waiting == [6]
-    cli("runs --delete method=classifier")
-    monkeypatch.setattr(encoding, "_MOST_BYTES", 64 * 64 * 8)  # less than the model's one matrix
+    assert len(flushes) == 1
+    cli("runs --delete method=hcoh")
+    monkeypatch.setattr(encoding, "_MOST_BYTES", 64 * 8)  # less than the model's one matrix
     assert [run["map"] for run in cli(words).runs] == together
-    assert n_waiting[1:] == [1] * 6
+    assert len(flushes) == 1 + 6

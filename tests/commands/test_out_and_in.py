@@ -10,7 +10,7 @@ import scipy.io
 from numpy.testing import assert_array_equal
 from sklearn.preprocessing import normalize
 
-from splh_bench import load_model
+from splh_bench import evaluate, load_model
 from splh_bench.baselines.hcoh import HCOH
 from tests.helpers import TESTS, read_csv
 
@@ -45,9 +45,10 @@ def test_a_saved_model_and_split_give_the_saved_codes(cli):
     (folder,) = Path("outputs/saved").glob("*/*")
     split, codes = np.load(folder / "split.npz"), np.load(folder / "codes.npz")
     with h5py.File("outputs/exports/digits/data.h5") as data:
-        X = normalize(data["features"][:] - split["mean"])
-    encoded = load_model(folder / "model.npz").transform(X[split["database_rows"]])
-    assert np.mean(encoded == codes["database_codes"]) > 0.999
+        X = data["features"][:][split["database_rows"]]
+    model = load_model(folder / "model.npz")
+    for encoded in (model.transform(X), model.method.transform(normalize(X - split["mean"]))):
+        assert np.mean(encoded == codes["database_codes"]) > 0.999
     for_matlab = scipy.io.loadmat("outputs/exports/digits/seed0.mat")
     assert_array_equal(for_matlab["stream_rows"][:, 0], split["stream_rows"] + 1)
 
@@ -91,8 +92,17 @@ def test_files_of_format_1_still_open(cli):
     assert f"{float(run['map']):.4f}" in shown.splitlines()[-1]
     cli("export dataset=digits dataset.stream=300 seed=0")
     old, new = np.load(folder / "split.npz"), np.load("outputs/exports/digits/seed0.npz")
-    for name in old:
+    for name in {*old} - {"format_version"}:
         assert_array_equal(old[name], new[name])
+
+
+def test_codes_of_format_2_keep_their_asymmetric_ranking(cli):
+    path = str(TESTS / "formats" / "saved_v2" / "codes.npz")
+    with np.load(path) as file:
+        names = "query_values", "database_codes", "query_labels", "database_labels"
+        expected = evaluate(*(file[name] for name in names), ranking="asymmetric").map
+    assert f"{expected:.4f}" in cli(["score", path], "--score map").out
+    assert f"{expected:.4f}" not in cli(["score", path], "--score map --ranking hamming").out
 
 
 def test_features_without_labels_are_scored_by_their_neighbours(cli):

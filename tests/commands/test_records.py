@@ -44,7 +44,7 @@ def test_a_record_of_format_1_opens_whole():
     assert all(new[key] == old[key] for key in ("curve", "checkpoints", "provenance", "created"))
 
 
-@pytest.mark.parametrize("folder", ["record_v2", "record_v3"])
+@pytest.mark.parametrize("folder", ["record_v2", "record_v3", "record_v4"])
 def test_a_record_of_a_later_format_opens_whole(folder):
     (path,) = record_files(FORMATS / folder)
     store.write_record(from_line(path.read_bytes()), Path("again"))

@@ -415,3 +415,21 @@ def test_the_advice_for_packed_codes_holds_in_any_container(cli, form):
 def test_codes_that_are_nearly_all_alike_get_a_warning(cli):
     np.savez("a.npz", codes=CODES & (np.arange(300) % 50 == 7)[:, None], labels=LABELS)
     assert "Nearly all items have one code" in cli("score a.npz --queries 30").out
+
+
+def test_queries_that_are_the_database_are_refused_until_the_user_decides(cli):
+    np.savez(
+        "a.npz", query_codes=BITS, database_codes=BITS, query_labels=LABELS, database_labels=LABELS
+    )
+    within = evaluate(BITS, BITS, LABELS, LABELS, within=True).map
+    with pytest.warns(UserWarning, match="finds itself"):
+        with_itself = evaluate(BITS, BITS, LABELS, LABELS).map
+    found = [full_map(cli, "a.npz", advice(cli, "a.npz", choice)) for choice in (0, 1)]
+    assert found == pytest.approx([within, with_itself], abs=1e-4)
+
+
+def test_labels_that_nearly_all_items_share_get_a_warning(cli):
+    np.savez("a.npz", codes=BITS, labels=np.c_[np.eye(6)[LABELS], np.ones(len(LABELS))])
+    assert "100% of the database is relevant" in " ".join(
+        cli("score a.npz --queries 30").out.split()
+    )

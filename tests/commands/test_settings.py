@@ -28,7 +28,7 @@ def test_parameters_are_tuned_for_a_dataset_of_ones_own(cli, own_file):
 
 def test_a_name_changes_no_parameter(cli):
     runs = cli("dataset=digits dataset.name=other method=bsodh curve=false").runs
-    assert (runs[0]["dataset"], runs[0]["method.n_t"]) == ("other", "250")
+    assert (runs[0]["dataset"], runs[0]["method.longest_chunk"]) == ("other", "250")
 
 
 @pytest.mark.slow

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import splh_bench
+from splh_bench.data.description import DATABASE, QUERY
 from splh_bench.protocol.in_order import InOrder
 from splh_bench.protocol.label_noise import LabelNoise
 from splh_bench.protocol.long_tail import LongTail
 from splh_bench.protocol.missing_labels import MissingLabels
 from splh_bench.protocol.tasks import Tasks
-from tests.helpers import ROOT, read_csv, rows_of, write
+from tests.helpers import ROOT, clusters, read_csv, rows_of, write
 
 DIGITS = "dataset=digits bits=16 jobs=1"
 LABELS = np.arange(3000) % 10
@@ -67,8 +68,10 @@ def test_a_long_tail_keeps_the_stated_share_of_each_class():
 
 
 def test_the_files_order_is_kept():
-    rows = rows_of(LABELS, split=InOrder())
-    assert rows.stream.tolist() == np.setdiff1d(np.arange(3000), rows.queries)[:1500].tolist()
+    labels = np.sort(LABELS)
+    rows = rows_of(labels, split=InOrder())
+    assert rows.stream.tolist() == sorted(rows_of(labels).stream)
+    assert {*labels[rows.stream]} == {*labels}
 
 
 def test_noise_gives_other_classes_uniformly():
@@ -255,3 +258,70 @@ def test_a_table_of_streams_states_the_length_of_a_shorter_one(cli):
     lengths = {int(run["n_seen"]) for run in ended.runs}
     assert len(lengths) == 2
     assert f"That stream has {min(lengths)} samples." in " ".join(ended.out.split())
+
+
+def test_head_and_tail_go_by_the_counts_in_the_stream():
+    labels = np.repeat(np.arange(6), [2500, 60, 60, 900, 60, 300])
+    for seed in range(5):
+        rows = rows_of(labels, seed, LongTail(ratio=3))
+        counts = np.bincount(labels[rows.stream])[labels[rows.queries]]
+        head, middle, tail = (counts[one] for one in LongTail().query_groups(rows, labels).values())
+        assert head.min() >= middle.max() >= middle.min() >= tail.max()
+
+
+@pytest.mark.parametrize("own_split", [False, True])
+def test_an_item_without_a_tag_is_only_in_the_database(own_split):
+    tags = np.random.default_rng(0).random((3000, 4)) < 0.3
+    sides = np.where(np.arange(3000) < 200, QUERY, DATABASE)
+    rows = rows_of(tags, sides=sides, own_split=own_split)
+    assert tags[np.r_[rows.queries, rows.stream]].any(axis=1).all()
+    assert not tags[rows.database].any(axis=1).all()
+
+
+@pytest.mark.parametrize("is_multi_hot", [False, True])
+def test_a_wrong_label_never_shows_a_class_early(is_multi_hot):
+    true = np.concatenate([np.resize(task, 2000) for task in ([4, 1, 5], [0, 3, 2])])
+    true = np.eye(6, dtype=bool)[true] if is_multi_hot else true
+    noise = LabelNoise(strength=0.3)
+    noise.is_ordered = True
+    given = noise.labels(true.copy(), np.random.default_rng(0))
+    classes = np.nonzero(given[:2000])[1] if is_multi_hot else given[:2000]
+    assert {*classes} == {1, 4, 5}
+    lost = 1 - given[true].mean() if is_multi_hot else np.mean(given != true)
+    assert lost == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.slow
+def test_each_stream_is_set_against_its_control(cli):
+    words = "experiment=streams dataset=digits method=lsh focus=hcoh seed=0 jobs=1"
+    cli(words, "streams=tasks,frozen,tasks+frozen")
+    (path,) = Path("outputs/tables").glob("streams*.csv")
+    lsh, hcoh = (
+        {key: float(value) for key, value in row.items() if key.endswith(("_map", "_change"))}
+        for row in read_csv(path)
+    )
+    assert lsh["shuffled_map"] != lsh["growing_database_map"] == lsh["5_tasks_map"]
+    assert [value for key, value in lsh.items() if key.endswith("change")] == [0, 0, 0]
+    for stream, control in (("5_tasks", "growing_database"), ("frozen_codes", "shuffled")):
+        change = hcoh[f"{stream}_map"] - hcoh[f"{control}_map"]
+        assert hcoh[f"{stream}_change"] == pytest.approx(change, abs=2e-6)
+
+
+def test_the_caption_says_what_noise_did_to_multi_hot_labels(cli):
+    X, y = clusters(600, 8, 6)
+    np.savez("tagged.npz", X=X, y=np.c_[np.eye(6)[y], y < 1])
+    text = " ".join(cli("dataset=tagged.npz label_noise=0.3 curve=false save=split").out.split())
+    (path,) = Path("outputs/saved").glob("*/*/split.npz")
+    given = np.load(path)["stream_labels"]
+    changed = (given != np.c_[np.eye(6)[y], y < 1][np.load(path)["stream_rows"]]).any(axis=1).mean()
+    assert (
+        f"{changed:.0%} of the samples change, and {1 - given.any(axis=1).mean():.0%} have no"
+        in text
+    )
+    assert "30% of the tags are taken" in text
+
+
+def test_a_shortened_stream_keeps_its_curve_and_a_sweep_its_batches(cli):
+    assert len(cli("dataset=digits dataset.stream=200 method=lsh").runs) == 10
+    words = "-m dataset=digits method=lsh database_codes=frozen dataset.freeze_every=100,250"
+    assert "null" not in cli(words).out

@@ -126,7 +126,7 @@ def test_a_file_of_format_1_opens_and_says_how_to_confirm_it(cli):
     assert Path("mine/tuned/digits.yaml").read_bytes() == before
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_a_file_of_a_later_format_opens_whole(cli, version):
     shutil.copytree(TESTS / "formats" / f"tuned_v{version}", "mine")
     before = yaml.safe_load(Path("mine/tuned/digits.yaml").read_text())
@@ -163,3 +163,11 @@ def test_tuning_names_a_parameter_that_its_budget_never_reached(cli):
     text = " ".join(ended.out.split())
     assert "No other value of n_t was tried" in text
     assert "No other value of eta" not in text
+
+
+@pytest.mark.slow
+def test_a_tuning_on_a_shortened_stream_replaces_no_other(cli, later):
+    cli("tune", MINE, "dataset=a/features.npz method=hcoh budget=1 dataset.stream=100")
+    assert (later()[0], later("dataset.stream=100")[0]) == ("0.3", "0.001")
+    eta, text = later("dataset.stream=150")
+    assert (eta, "its tuning was for dataset.stream=" in text) == ("0.001", True)

@@ -101,14 +101,13 @@ def test_a_method_needs_its_own_number_of_views(cli):
 @pytest.mark.parametrize("kind", ["rehashed", "own"])
 def test_each_direction_is_what_the_saved_model_gives(cli, kind):
     from sklearn.datasets import load_digits
-    from sklearn.preprocessing import normalize
 
     ended = cli(HALVES, f"method=lemon database_codes={kind} split=growing save=split,model")
     (folder,) = Path("outputs/saved").glob("*/*")
     model, split = splh_bench.load_model(folder / "model.npz"), np.load(folder / "split.npz")
     halves = np.split(load_digits().images, 2, axis=2)
     codes = {
-        view: model.transform(normalize((half - half.mean(axis=0)).reshape(-1, 32)), view)
+        view: model.transform(half.reshape(-1, 32), view)
         for view, half in zip(("image", "text"), halves, strict=True)
     }
     last = ended.runs[-1]

@@ -124,7 +124,7 @@ def serve_places(server, _=None, n_rows=300, names=("pca_feats", "labels"), vers
         variables["images"] = np.arange(n_rows)[:, None]
     save_mat("served.mat", variables, version)
     server.files["places"] = Path("served.mat").read_bytes()
-    sizes = "dataset.shape=[300,16] dataset.queries_per_class=5 dataset.stream=200"
+    sizes = "dataset.shape=[300,16] dataset.queries_per_class=5 dataset.stream=200 curve=false"
     return f"dataset=places205 dataset.url={server.url}places {sizes} method=lsh"
 
 

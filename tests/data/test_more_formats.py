@@ -14,7 +14,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from splh_bench.errors import InputError
 from tests.data.test_unambiguous import FRAME, LISTS, PIXELS, TAGGED, WORDS, X, Y, assert_holds
-from tests.helpers import load
+from tests.helpers import clusters, load, save_mat
 
 TABLES = {
     "columns": (FRAME.assign(label=Y), Y),
@@ -114,3 +114,30 @@ def test_a_file_that_is_cut_off_is_named(suffix):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match=f"^{path}: it is cut off"):
             load(path)
+
+
+def test_a_column_of_vectors_past_the_limit_is_refused_unread(monkeypatch):
+    pd.DataFrame({"label": [0, 1], "v": [np.zeros(10**6 + 1, "f4")] * 2}).to_parquet("f.parquet")
+    monkeypatch.setattr("pyarrow.parquet.ParquetFile.iter_batches", None)
+    with pytest.raises(InputError, match="past the limits"):
+        load("f.parquet")
+
+
+def test_a_sparse_file_is_not_made_dense_past_the_limit(cli):
+    Path("f.libsvm").write_text("".join(f"{i % 2} {i + 1}:1 900000:1\n" for i in range(2000)))
+    assert "7.2 GB as a dense matrix" in cli("inspect f.libsvm", status=2).err
+
+
+def test_a_cell_array_of_matrices_is_named():
+    views = np.empty((2, 1), dtype=object)
+    views[:, 0] = np.ones((30, 3)), np.ones((30, 4))
+    save_mat("f.mat", {"X": views, "y": np.arange(30) % 2}, "5")
+    with pytest.raises(InputError, match="a cell array holds several matrices"):
+        load("f.mat")
+
+
+def test_features_whose_queries_are_their_database_are_refused():
+    X, y = clusters(60, 4, 3)
+    np.savez("f.npz", X_train=X, y_train=y, X_test=X, y_test=y)
+    with pytest.raises(InputError, match="its queries are its database"):
+        load("f.npz")

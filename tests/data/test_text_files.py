@@ -176,8 +176,8 @@ def test_one_odd_cell_does_not_make_the_first_row_a_header():
 
 def test_among_decimal_commas_the_odd_cell_is_named():
     lines = TEXTS["decimal commas"].splitlines()
-    with pytest.raises(InputError, match=r"line 6, column 'b' holds '2\.841,24'"):
-        read("\n".join([*lines[:5], "1;2.841,24;3;4;0", *lines[5:]]))
+    with pytest.raises(InputError, match=r"line 6, column 'b' holds '2\.84,24'"):
+        read("\n".join([*lines[:5], "1;2.84,24;3;4;0", *lines[5:]]))
 
 
 def test_a_line_may_be_of_any_length():
@@ -222,7 +222,12 @@ def test_a_late_line_is_named_also_below_cells_of_several_lines():
 
 @pytest.mark.parametrize(
     ("cell", "message"),
-    [("[1.5, 2.5]", "a vector of 2 numbers"), ("[1.5 ... 2.5]", "no vector"), ("", "is empty")],
+    [
+        ("[1.5, 2.5]", "a vector of 2 numbers"),
+        ("[1.5 ... 2.5]", "shortened"),
+        ("[1.5 x 2.5]", "no vector"),
+        ("", "is empty"),
+    ],
 )
 def test_a_bad_vector_is_named(cell, message):
     table = pd.DataFrame({"emb": X.tolist(), "label": Y})
@@ -251,3 +256,36 @@ def test_reading_takes_under_three_times_the_arrays_memory(form):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * size  # the array itself is mapped, which is not traced
+
+
+COUNTS = np.random.default_rng(5).integers(3000, size=(60, 4))
+
+
+def with_thousands(values, marks, delimiter="\t"):
+    table = str.maketrans(",.", marks)
+    rows = [
+        [*(f"{v:,}".translate(table) for v in row), f"c{i % 3}"] for i, row in enumerate(values)
+    ]
+    pd.DataFrame(rows).to_csv("f.csv", sep=delimiter, header=False, index=False)
+    return "f.csv"
+
+
+@pytest.mark.parametrize(
+    ("marks", "name", "delimiter"),
+    [(",.", "comma", "\t"), (",.", "comma", ","), (".,", "point", ";")],
+)
+def test_a_mark_that_could_group_thousands_is_refused_with_the_key_that_decides(
+    marks, name, delimiter
+):
+    path = with_thousands(COUNTS.tolist(), marks, delimiter)
+    with pytest.raises(InputError, match=f"dataset.thousands={name}"):
+        load(path)
+    assert_array_equal(load(path, thousands=name).array("features"), COUNTS)
+    as_decimals = np.where(COUNTS < 1000, COUNTS, COUNTS / 1000).astype(np.float32)
+    assert_array_equal(load(path, thousands="none").array("features"), as_decimals)
+
+
+@pytest.mark.parametrize("marks", [",.", ".,"])
+@pytest.mark.parametrize("values", [COUNTS * 1001, COUNTS + 0.5])
+def test_thousands_that_cannot_be_decimals_are_read(marks, values):
+    assert_array_equal(load(with_thousands(values.tolist(), marks)).array("features"), values)

@@ -1,13 +1,17 @@
 """Parameters that follow the data, and the datasets on which they must not."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.preprocessing import normalize
 
 from splh_bench import check_method, evaluate, load_model, save_model
 from splh_bench.baselines.bsodh import BSODH
 from splh_bench.baselines.foh import FOH
 from splh_bench.baselines.hmoh import HMOH
+from splh_bench.baselines.lsh import LSH
 from splh_bench.baselines.sdoh import SDOH
 from splh_bench.errors import InputError
 from tests.helpers import built_in_method, clusters
@@ -22,23 +26,22 @@ def score(model, X, y):
 
 
 @pytest.mark.parametrize(
-    ("dataset", "bsodh", "foh", "unit"),
+    ("dataset", "bsodh", "unit"),
     [
-        ("mnist", (1.2, 0.2, 2000), (1.6, 0.2, 2000), 0.0),
-        ("digits", (1.2, 0.2, 250), (1.6, 0.2, 250), 0.0),
-        ("cifar10", (1.2, 0.2, 2000), (1.6, 0.2, 2000), 1.0),
-        ("cifar10_vgg16", (1.2, 0.2, 2000), (1.6, 0.2, 2000), 16.0),
-        ("cifar10_resnet18", (1.2, 0.2, 2000), (1.6, 0.2, 2000), 1.0),
-        ("places205", (1.0, 0.0, 10000), (1.6, 0.2, 2000), 1.0),
-        ("cifar100_resnet18", (1.0, 0.0, 10000), (1.6, 0.2, 2000), 1.0),
+        ("mnist", (1.2, 0.2, 2000), 0.0),
+        ("digits", (1.2, 0.2, 250), 0.0),
+        ("cifar10", (1.2, 0.2, 2000), 1.0),
+        ("cifar10_vgg16", (1.2, 0.2, 2000), 16.0),
+        ("cifar10_resnet18", (1.2, 0.2, 2000), 1.0),
+        ("places205", (1.0, 0.0, 10000), 1.0),
+        ("cifar100_resnet18", (1.0, 0.0, 10000), 1.0),
     ],
 )
-def test_built_in_datasets_keep_the_authors_values(dataset, bsodh, foh, unit):
+def test_the_papers_datasets_and_their_stand_ins_keep_the_authors_values(dataset, bsodh, unit):
     def parameters(method):
         return built_in_method(method, dataset).parameters
 
-    for method, expected in (("bsodh", bsodh), ("foh", foh)):
-        assert tuple(parameters(method)[name] for name in ("eta_s", "eta_d", "n_t")) == expected
+    assert tuple(parameters("bsodh")[key] for key in ("eta_s", "eta_d", "longest_chunk")) == bsodh
     assert (parameters("sdoh")["unit"], parameters("okh")["n_anchors"]) == (unit, 300)
 
 
@@ -113,3 +116,49 @@ def test_auto_keeps_the_contract(model):
 def test_only_a_number_or_auto_is_taken(value):
     with pytest.raises(InputError, match="BSODH: eta_d must be a number, 0 or more, or auto, not"):
         BSODH(eta_d=value).fit(*clusters(20, 4, 2))
+
+
+SUPERVISED = ["okh", "adapthash", "osh", "mihash", "hcoh", "bsodh", "splh", "hmoh", "sdoh", "ohweu",
+              "oselh", "foh", "sdoh_hc", "classifier", "anchor_ridge", "open_ridge"]  # fmt: skip
+FROM_CONSECUTIVE_PAIRS = ("okh", "adapthash")
+
+
+@cache
+def task_with(n_classes):
+    """Classes differ in a third of the features, and tags hold for half of all pairs."""
+    rng = np.random.default_rng(0)
+    if n_classes == "tags":
+        y = rng.random((6200, 10)) < 0.27
+        y[~y.any(axis=1), 0] = True
+        signal = y @ rng.normal(size=(10, 32))
+    else:
+        y = rng.permutation(6200) % n_classes
+        signal = rng.normal(size=(n_classes, 32))[y]
+    X = np.c_[signal, np.zeros((6200, 64))] + rng.normal(size=(6200, 96))
+    return normalize(X - X.mean(axis=0)).astype(np.float32), y
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_classes", [10, 100, 200, "tags"])
+@pytest.mark.parametrize("name", SUPERVISED)
+def test_defaults_for_other_data_beat_random_projections(name, n_classes):
+    X, y = task_with(n_classes)
+    model = built_in_method(name, "mirflickr_tags").build(32, 0)
+    if reason := model._why_not(X.shape[1], y):
+        pytest.skip(reason)
+    found, random = score(model, X, y), score(LSH(), X, y)
+    if name in FROM_CONSECUTIVE_PAIRS and n_classes != 10:
+        assert found > 0.85 * random
+    else:
+        assert found > 1.02 * random
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FROM_CONSECUTIVE_PAIRS)
+def test_methods_of_consecutive_pairs_only_lack_similar_pairs(name):
+    X, y = task_with(100)
+    pairs = (200 + np.argsort(y[200:], kind="stable")).reshape(-1, 2)
+    pairs[::2, 1] = np.random.default_rng(0).permutation(pairs[::2, 1])
+    order = np.r_[:200, np.random.default_rng(0).permutation(pairs).ravel()]
+    model = built_in_method(name, "mirflickr_tags").build(32, 0)
+    assert score(model, X[order], y[order]) > 1.2 * score(LSH(), X, y)

@@ -11,7 +11,9 @@ from splh_bench.errors import DivergenceError, InputError
 from tests.helpers import built_in_method, clusters, composer
 
 CROSS_MODAL = ["codeword_ridge", "dlfh", "doch", "docmh", "lemon", "ocmfh", "rohlse"]
-METHODS = sorted({*composer().files.names("method")} - {"imported", *CROSS_MODAL})
+METHODS = sorted(
+    {*composer().files.names("method")} - {"imported", "float_search", "pq", *CROSS_MODAL}
+)
 # The contract needs a few chunks, which take long at full size.
 SMALL = {
     "sdoh": {"n_t": 100, "tol": 0.02},

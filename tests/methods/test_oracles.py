@@ -10,6 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import mutual_info_score
 
 from splh_bench import SPLH, Anchored, evaluate
+from splh_bench.baselines import open_ridge
 from splh_bench.baselines.anchor_ridge import AnchorRidge
 from splh_bench.baselines.classifier import Classifier
 from splh_bench.baselines.hcoh import HCOH
@@ -114,17 +115,39 @@ def test_lsh_distances_follow_angles():
 
 
 @pytest.mark.parametrize(("n_features", "has_linear"), [(12, False), (400, True)])
-def test_open_ridge_is_the_batch_ridge_with_a_typical_vote_of_one(n_features, has_linear):
+@pytest.mark.parametrize("temperature", [0, 0.5])
+def test_open_ridge_is_the_batch_ridge_with_a_typical_vote_of_one(
+    n_features, has_linear, temperature
+):
     X, y = clusters(2600, n_features, 5, spread=4)
     Y = np.c_[np.eye(5)[y], y < 2]
-    model = OpenRidge(16, warmup=500, n_anchors=60, ridge=0.1, random_state=0).fit(X, Y)._finished()
+    model = OpenRidge(
+        16, warmup=500, n_anchors=60, ridge=0.1, temperature=temperature, random_state=0
+    )
+    model = model.fit(X, Y)._finished()
     Z = (X - X[:500].mean(axis=0)) @ model.directions_
     features = np.exp(-cdist(Z, model.anchors_, "sqeuclidean") / model.scale_)
     features = np.c_[features, X * model.linear_scale_]
     expected = Ridge(0.1).fit(features, Y).predict(features)[:, model.classes_]
-    expected /= expected[Y[:, model.classes_] > 0].mean()
+    is_own = Y[:, model.classes_] > 0
+    if temperature:
+        expected -= expected.mean(axis=0)
+    expected /= expected.mean(axis=0 if temperature else None, where=is_own)
     assert bool(model.linear_scale_) == has_linear
     assert_allclose(model._class_scores(X, Z), expected, atol=1e-8)
+
+
+def test_open_ridges_choice_of_ridge_is_that_of_generalised_cross_validation():
+    X, y = clusters(300, 40, 4, spread=3)
+    X, Y = X - X.mean(axis=0), np.eye(4)[y] - 1 / 4
+    found = {}
+    for ridge in open_ridge._RIDGES:
+        hat = X @ np.linalg.solve(X.T @ X + ridge * np.eye(40), X.T)
+        errors = ((Y - hat @ Y) ** 2).sum()
+        found[errors / (1 - hat.trace() / 300) ** 2] = ridge / 2 * errors / (Y**2).sum()
+    chosen = open_ridge.cross_validated_ridge(X.T @ X, X.T @ Y, (Y**2).sum(), 300)
+    assert chosen == pytest.approx(found[min(found)])
+    assert chosen > 10 * open_ridge._RIDGES[0]
 
 
 def test_open_ridge_tells_apart_classes_that_get_the_same_votes():

@@ -113,7 +113,7 @@ def rewritten(change):
 
 def test_a_newer_format_is_named():
     with pytest.raises(InputError, match="newer release"):
-        load_model(rewritten(lambda header, _: header.update(format_version=4)))
+        load_model(rewritten(lambda header, _: header.update(format_version=99)))
 
 
 def test_loading_runs_no_code(monkeypatch):
@@ -140,3 +140,40 @@ def test_a_failed_save_keeps_the_old_file():
     with pytest.raises(InputError, match="A set cannot be saved"):
         save_model(model, "model.npz")
     assert load_model("model.npz").n_samples_seen_ == 50
+
+
+@pytest.mark.parametrize("model", [[1, 2], "text", {"trained": {"dict": []}}, {"other": 1}, None])
+def test_a_malformed_model_is_named(model):
+    with pytest.raises(InputError, match="damaged, or is not a saved model"):
+        load_model(rewritten(lambda header, _: header.update(model=model)))
+
+
+class CannotFinish(SPLH):
+    def _finish(self):
+        raise ZeroDivisionError
+
+
+def test_a_model_that_cannot_finish_is_saved_with_a_warning():
+    with pytest.warns(UserWarning, match="cannot encode as it is. ZeroDivisionError"):
+        save_model(CannotFinish().fit(*clusters(50, 4, 2)), "model.npz")
+    assert load_model("model.npz").n_samples_seen_ == 50
+
+
+def test_two_names_for_one_array_stay_one():
+    model = SPLH().fit(*clusters(50, 4, 2))
+    model.layers_, model.copy_ = [model.W_], model.W_.copy()
+    save_model(model, "model.npz")
+    loaded = load_model("model.npz")
+    assert loaded.layers_[0] is loaded.W_ is not loaded.copy_
+
+
+@pytest.mark.parametrize("folder", ["model_v3_open_ridge", "model_v4"])
+def test_later_models_keep_their_codes_and_go_on_as_they_did(folder):
+    with np.load(TESTS / "formats" / folder / "expected.npz") as expected:
+        X, y, model = (
+            expected["X"],
+            expected["y"],
+            load_model(TESTS / "formats" / folder / "model.npz"),
+        )
+        assert_array_equal(model.transform(X), expected["codes"])
+        assert np.mean(model.partial_fit(X, y).transform(X) == expected["later"]) > 0.99

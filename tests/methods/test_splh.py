@@ -10,6 +10,7 @@ from scipy.optimize import approx_fprime
 
 from splh_bench import SPLH, evaluate
 from splh_bench.hashing import splh
+from splh_bench.hashing.reports import Reports
 from tests.helpers import clusters
 
 SIGMA = 0.1
@@ -144,3 +145,20 @@ def test_one_step_size_serves_every_length_and_chunk(bits, n_t):
     X, y = clusters(4700, 32, 10)
     codes = SPLH(bits, n_t=n_t, random_state=0).fit(X[200:], y[200:]).transform(X)
     assert evaluate(codes[:200], codes[200:], y[:200], y[200:]).map > 0.8
+
+
+def test_reporting_changes_no_weight_and_shows_the_rounds_lowering_the_objective():
+    X, y = clusters(30_000, 8, 4)
+    quiet, reporting = SPLH(8, n_t=50, random_state=0), SPLH(8, n_t=50, random_state=0)
+    reporting._reports = Reports()
+    assert_array_equal(reporting.fit(X, y).W_, quiet.fit(X, y).W_)
+    curves = {
+        name: {k: np.array(v) for k, v in one.items()}
+        for name, one in reporting._reports.curves().items()
+    }
+    first, last = curves["objective"]["round 1"], curves["objective"]["round 10"]
+    assert first.shape == (200, 2)
+    assert (last[:, 1] < first[:, 1]).all()
+    assert_allclose(
+        first[:, 1], curves["linkage_term"]["round 1"][:, 1] + curves["pair_term"]["round 1"][:, 1]
+    )

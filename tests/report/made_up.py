@@ -10,7 +10,7 @@ from splh_bench.records.record import Outcome, Record, Request
 from splh_bench.specs import MethodSpec, PluginSpec, RunSpec
 from tests.helpers import composer
 
-SCORES = score_specs(composer().scores, FreshImports([]), [])
+SCORES = score_specs(composer().scores, FreshImports([]), [], ["search_ms", "bytes_per_item"])
 SPLIT = PluginSpec("test", "", "splh_bench.Split")
 
 

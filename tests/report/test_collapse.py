@@ -123,4 +123,4 @@ def test_an_ablation_is_measured_only_if_it_changed_the_scores():
     ]
     (table,) = sensitivity_figures.ablation(Results("", "", outcomes))
     changes = [row[2].text for row in table.rows]
-    assert changes == ["", "no effect", "+0.000 [+0.000, +0.000]", "collapsed"]
+    assert changes == ["", "no effect", "+0.000", "collapsed"]

@@ -20,7 +20,7 @@ from splh_bench.hashing.state import is_tensor, tensor_as_array
 from splh_bench.labels import UNLABELLED
 from splh_bench.views import VIEWS
 
-_N_FEATURES, _N_TEXT_FEATURES, _N_CLASSES = 64, 24, 5
+_N_FEATURES, _N_IMAGE_FEATURES, _N_CLASSES = 64, 40, 5
 
 
 @dataclass
@@ -31,26 +31,25 @@ class OneViewAtATime:
     view: str
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
-        self.model.fit(np.hsplit(X, [-_N_TEXT_FEATURES]), y)
+        self.model.fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
         return self
 
     def partial_fit(self, X: np.ndarray, y: Any) -> Self:
-        self.model.partial_fit(np.hsplit(X, [-_N_TEXT_FEATURES]), y)
+        self.model.partial_fit(np.hsplit(X, [_N_IMAGE_FEATURES]), y)
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return self.model.transform(self._own_part(X), self.view)
+        parts = zip(np.hsplit(X, [_N_IMAGE_FEATURES]), VIEWS, strict=True)
+        return {view: self.model.transform(part, view) for part, view in parts}[self.view]
 
     transform_queries = transform
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.model.decision_function(self._own_part(X), self.view)
+        own = np.hsplit(X, [_N_IMAGE_FEATURES])[VIEWS.index(self.view)]
+        return self.model.decision_function(own, self.view)
 
     def stored_codes(self) -> np.ndarray | None:
         return self.model.stored_codes(self.view)
-
-    def _own_part(self, X: np.ndarray) -> np.ndarray:
-        return X[:, -_N_TEXT_FEATURES:] if VIEWS.index(self.view) else X[:, :-_N_TEXT_FEATURES]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # as pickle asks, before there is a model

@@ -173,7 +173,7 @@ def _check_sizes(config: DatasetConfig, info: DatasetInfo) -> None:
     if config.own_split and not 0 < info.n_own_queries < info.n_items:
         raise InputError(
             f"{info.label} has no queries and database of its own for dataset.own_split. Row"
-            " numbers are not read: save the two sides apart, as X_train, y_train, X_test and y_test"
+            " numbers are not read: save the two sides apart, as X_train and X_test with their y"
         )
 
 

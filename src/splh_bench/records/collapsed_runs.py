@@ -1,6 +1,5 @@
 """Whether a run ended with so few distinct codes that its scores mean nothing."""
 
-from splh_bench import plugins
 from splh_bench.protocol.unseen import Unseen
 from splh_bench.records.record import PRECISION_KS, Record
 from splh_bench.specs import RunSpec
@@ -64,6 +63,7 @@ def _is_users_split(spec: RunSpec) -> bool:
 
 def _is_exempt(spec: RunSpec) -> bool:
     try:
-        return bool(plugins.load(spec.method.target).may_collapse)
-    except (ImportError, AttributeError, ValueError):
+        method = spec.method.create()  # it may depend on a parameter
+    except (ImportError, AttributeError, TypeError, ValueError):
         return False  # a record outlives the class that made it
+    return bool(method.may_collapse)

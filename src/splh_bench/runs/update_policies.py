@@ -61,7 +61,8 @@ class UpdatedByPolicy(Rehashed):
         self._published = independent_copy(self.model)
         self._published._finished_copy = [self.model._finished()]  # spares finishing it again
         self._features = self.inputs.centring.features
-        self._as_published = self._probe()
+        probed = self._probe()  # a function that draws random numbers cannot be checked
+        self._as_published = probed if np.array_equal(probed, self._probe()) else None
 
     def _probe(self) -> np.ndarray:
         """Return the published function's values for a few rows, which must never change."""
@@ -98,7 +99,7 @@ class UpdatedByPolicy(Rehashed):
 
     def order_codes(self, queries: np.ndarray, database: np.ndarray) -> OrderedCodes:
         then = self._as_published
-        if then is not None and np.mean((self._probe() > 0) != (then > 0)) > 0.1:
+        if then is not None and not np.allclose(self._probe(), then):
             raise InputError(
                 "a copy of it changes as it goes on learning, so updates cannot keep an old hash"
                 " function. Keep its state in attributes, where copy.deepcopy reaches it"

@@ -53,6 +53,8 @@ def _checkpoint_table(results: Results) -> Table:
 
     rows = [[cell(at, name) for name in styles] for at in results.records[0].checkpoints]
     notes = [*results.caveats(), *(f"Warning: {text}" for text in results.cautions)]
+    if collapse_word(results) == "untrained":
+        notes.append("If the method is not meant to learn, set learns = False in its class.")
     return Table(str(results.spec), ungrouped(*names), rows, notes)
 
 

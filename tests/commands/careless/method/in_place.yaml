@@ -1,0 +1,2 @@
+_target_: careless.InPlace
+label: InPlace

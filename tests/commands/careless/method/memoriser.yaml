@@ -1,0 +1,2 @@
+_target_: careless.Memoriser
+label: Memoriser

@@ -1,0 +1,2 @@
+_target_: careless.Voter
+label: Voter

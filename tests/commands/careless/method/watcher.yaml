@@ -1,0 +1,2 @@
+_target_: careless.Watcher
+label: Watcher
