@@ -106,7 +106,7 @@ bench: $(VENV)/.with-bench
 	$(BIN)/python scripts/bench.py $(ARGS)
 
 bench-full-size: $(VENV)/.with-bench
-	$(BIN)/python scripts/bench.py memory mat fig4 nus_wide
+	$(BIN)/python scripts/bench.py memory rankings_memory mat fig4 nus_wide
 
 install: $(VENV)/.with-core $(VENV)/.compiled
 

@@ -2,10 +2,13 @@
 site_name: splh-bench
 use_directory_urls: false
 theme:
-  name: readthedocs
-  highlightjs: false  # it would be fetched from elsewhere
-extra_css: [docs/site.css]
-markdown_extensions: [tables, toc]
+  name: material
+  font: false  # it would be fetched from elsewhere
+  features: [navigation.sections, content.code.copy]
+plugins:
+  - search:
+      separator: '[\s\-,:=/()]+|\.(?!\d)'
+markdown_extensions: [tables, toc, md_in_html]
 not_in_nav: |
   /results/
   /tests/

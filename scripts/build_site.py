@@ -32,12 +32,19 @@ def linked_files(root: Path) -> set[Path]:
     return found
 
 
+def _renamed(text: str) -> str:
+    """The report's Markdown would become report.html, and replace the report in one file."""
+    return re.sub(r"\breport\.md(?=$|[)#])", "report_page.md", text)
+
+
 def build_site(root: Path, site: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for file in linked_files(root):
-            copy = Path(folder, file.relative_to(root))
+            copy = Path(folder, _renamed(str(file.relative_to(root))))
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
+            if file.suffix == ".md":
+                copy.write_text(_renamed(file.read_text("utf-8")), "utf-8")
         file = root / "mkdocs.yml"
         build(load_config(str(file), docs_dir=folder, site_dir=str(site.resolve()), strict=True))
 

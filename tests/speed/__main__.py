@@ -21,6 +21,7 @@ from tests.speed import (
 USUAL = {
     "scoring": scoring.full_map,
     "search": scoring.top_1000,
+    "rankings": scoring.real_valued,
     "splh": training.splh,
     "rounds": training.splh_rounds,
     "training": training.baselines,
@@ -40,6 +41,7 @@ USUAL = {
 }
 FULL_SIZE = {
     "memory": full_size.memory,
+    "rankings_memory": full_size.rankings,
     "mat": full_size.authors_layouts,
     "fig4": commands.fig4,
     "nus_wide": cross_modal.at_full_size,

@@ -12,7 +12,9 @@ def memory():
     """One 32-bit run on cached synthetic data, one thread: whole command, training, peak memory"""
     for name, limit in (("places205_synthetic", 3), ("cifar10_synthetic", None)):
         dataset(name)
-        for method in sorted({*composer().files.names("method")} - {"imported"}):
+        for method in sorted(
+            {*composer().files.names("method")} - {"imported", "float_search", "pq"}
+        ):
             if built_in_method(method).build(32, 0).n_views > 1:
                 continue
             with tempfile.TemporaryDirectory() as folder:
@@ -30,6 +32,17 @@ def memory():
             )
 
 
+def rankings():
+    """One run at Places205's size on synthetic data, one thread: whole command, peak memory"""
+    dataset("places205_synthetic")
+    for words in ("method=float_search", "method=pq", "ranking=asymmetric", "rerank=1000"):
+        with tempfile.TemporaryDirectory() as folder:
+            keys = "dataset=places205_synthetic", "curve=false", "jobs=1", f"results_dir={folder}"
+            seconds, peak = command(words, *keys)
+        costs = f"{seconds:7.1f} s{peak / 1e9:7.2f} GB"
+        print(f"  {words:<42}{costs}  {verdict(peak / 1e9, at_most=3)}", flush=True)
+
+
 def authors_layouts():
     """Synthetic data in the authors' .mat layouts: a first run, with conversion; peak memory"""
     for name, version in (("cifar10", "5"), ("places205", "7.3")):
@@ -42,7 +55,7 @@ def authors_layouts():
             "testLabels": y[50_000:],
         }
         with tempfile.TemporaryDirectory() as folder:
-            file = composer().job({"dataset": name}).config.dataset.file
+            (file,) = composer().job({"dataset": name}).config.dataset.files
             save_mat(
                 Path(folder, file),
                 cifar if name == "cifar10" else {"pca_feats": X, "labels": y},

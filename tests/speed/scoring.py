@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import faiss
@@ -5,6 +6,10 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from splh_bench import evaluate
+from splh_bench.metrics.codes import pack
+from splh_bench.metrics.evaluation import score
+from splh_bench.metrics.task import Task
+from splh_bench.metrics.vector_rankers import Asymmetric, Euclidean
 from tests.oracles import metrics as oracle
 from tests.speed.measure import fastest, mnist_task, show, splh_task
 
@@ -75,3 +80,27 @@ def _against_faiss(work, task, target):
     relevant = database_labels[in_order] == query_labels[:, None]
     assert_allclose(scores.map, np.nanmean([*map(oracle.average_precision, relevant)]), atol=1e-9)
     show(work, seconds, min(times), at_least=target)
+
+
+def real_valued():
+    """mAP@1,000 of 1,000 queries at Places205's size, one thread: faiss's search, ours, ratio"""
+    faiss.omp_set_num_threads(1)
+    rng, n_queries = np.random.default_rng(0), 1000
+    labels = rng.integers(205, size=n_queries), rng.integers(205, size=PLACES[1])
+    cases = ("float search, 128 features", 128), *((f"asymmetric, {n} bits", n) for n in (32, 64))
+    for work, width in cases:
+        queries, database = (rng.standard_normal((len(y), width), np.float32) for y in labels)
+        task, index = Task(queries, database, *labels, 1000, ranker=Euclidean()), faiss.IndexFlatL2
+        if work.startswith("asymmetric"):
+            task = replace(task, database=pack(database > 0), n_bits=width, ranker=Asymmetric())
+            database, index = np.sign(database), faiss.IndexFlatIP
+        index = index(width)
+        index.add(database)
+        score(replace(task.in_part(slice(99_999)).of_queries(slice(2))))  # compiles the kernels
+        plain, (_, items) = fastest(partial(index.search, queries, 1000), at_least=2)
+        seconds, scores = fastest(lambda task=task: score(replace(task)), at_least=2)
+        relevant = labels[1][items] == labels[0][:, None]
+        assert_allclose(
+            scores.map, np.nanmean([*map(oracle.average_precision, relevant)]), atol=1e-5
+        )
+        show(work, plain, seconds, at_most=1.3)
