@@ -233,6 +233,7 @@ def test_a_section_has_parameters_times_convergence_and_maths(cli):
     )
     (folder,) = Path("outputs").glob("compare*")
     tex = {path.name.partition("_digits")[0]: path.read_text() for path in folder.rglob("*.tex")}
+    tex["cost"] = (folder / "tables" / "cost_digits_8.tex").read_text()
     assert all(r"Ours 5\% $\ell_2$" in tex[name] for name in ("main_table", "protocol.tex", "cost"))
     assert r"$\alpha$: 1, 100; $\beta_{\mathrm{pair}}$: 1, 3" in tex["parameters"]
     assert r"against $\alpha$ and $\beta_{\mathrm{pair}}$" in tex["heat_map"]

@@ -116,7 +116,7 @@ def test_a_mistake_gets_one_line(cli, arguments, message):
 )
 def test_a_missing_dataset_says_where_to_get_it_and_where_to_put_it(cli, table, name):
     error = cli(f"experiment=table{table}", status=2).err
-    assert re.search(f"Download https://.* and save it as {Path('data').resolve()}.*{name}", error)
+    assert re.search(f"download https://.* and save it as {Path('data').resolve()}.*{name}", error)
 
 
 def test_multi_hot_labels_are_refused_by_a_method_that_needs_one_class(cli):

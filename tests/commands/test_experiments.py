@@ -23,14 +23,14 @@ def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_d
     cli("experiment=table6 method=splh,hcoh bits=32 jobs=1")
     splh, hcoh = read_csv("outputs/tables/table6_mnist_comparison.csv")
     assert float(splh["map_paper"]) == 0.774
-    assert float(splh["map_ours"]) == pytest.approx(0.774, abs=0.02)
-    assert float(splh["map_difference"]) == pytest.approx(float(splh["map_ours"]) - 0.774)
+    assert float(splh["map_measured"]) == pytest.approx(0.774, abs=0.02)
+    assert float(splh["map_difference"]) == pytest.approx(float(splh["map_measured"]) - 0.774)
     (theirs,) = [
         float(run["map_mean"])
         for run in read_csv(TESTS / "reference" / "authors_code_mnist.csv")
         if (run["method"], run["bits"]) == ("HCOH", "32")
     ]
-    assert float(hcoh["map_ours"]) == pytest.approx(theirs, abs=0.03)
+    assert float(hcoh["map_measured"]) == pytest.approx(theirs, abs=0.03)
 
 
 @pytest.mark.slow
@@ -98,9 +98,8 @@ def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):
     ended = cli("experiment=all method=hcoh,osh verbose=true", SMALL)
     assert {row["line"] for row in read_csv("outputs/figures/fig6.csv")} == {"HCOH", "OSH"}
     skipped = ended.err.partition("Skipped")[2]
-    assert re.search(
-        r"- Table IV, .*Fig\. 3.*\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing", skipped
-    )
+    assert "- Table IV\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing" in skipped
+    assert re.search(r"- .*Fig\. 3.*\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing", skipped)
     assert "Not available: CIFAR-10, MNIST" in Path("outputs/report.md").read_text()
 
 
@@ -142,7 +141,7 @@ def test_a_busy_machine_gives_cpu_time_until_it_is_idle(cli, monkeypatch):
     assert "training time in CPU seconds" in ended.out
     (row,) = read_csv("outputs/tables/table7_digits.csv")
     (run,) = (run for run in ended.runs if run["timed"] == "True")
-    assert (row["clock"], row["digits_demo_data_ours"]) == ("CPU", run["train_cpu_seconds"])
+    assert (row["clock"], row["digits_demo_data_measured"]) == ("CPU", run["train_cpu_seconds"])
     assert float(run["train_seconds"]) > float(run["train_cpu_seconds"]) + 0.25
     assert "Runs to do: 0" in cli(command).err
     monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: False)
@@ -170,7 +169,8 @@ def test_load_is_judged_from_the_clocks(monkeypatch, own, all_cores, busy, scale
 def test_the_experiments_beyond_the_paper(cli, own_file):
     ended = cli(f"experiment=beyond dataset={own_file} method=lsh,hcoh,splh", SMALL)
     unseen = read_csv("outputs/tables/unseen_own_npz.csv")[1]
-    folds = [float(r["map"]) for r in ended.runs if (r["method"], r["split"]) == ("hcoh", "unseen")]
+    usual = [r for r in ended.runs if r["ranking"] == "hamming" and not r["rerank"]]
+    folds = [float(r["map"]) for r in usual if (r["method"], r["split"]) == ("hcoh", "unseen")]
     assert len(folds) == 4
     assert float(unseen["map_unseen_classes"]) == pytest.approx(np.mean(folds), abs=1e-6)
     anchors = read_csv("outputs/tables/anchors_own_npz.csv")[1]

@@ -138,8 +138,8 @@ def test_advised_keys_can_be_added_as_they_stand(cli, under_make):
 
     save_mat("odd (1).mat", {"a": X, "b": Y[:, None], "c": X}, "5")
     small.append("dataset=odd (1).mat")
-    keys = re.findall(r"dataset\.\w+=\w+", run(small, 2).err)[:2]
-    assert keys == ["dataset.features=a", "dataset.labels=b"]
+    keys = re.findall(r"dataset\.\w+=NAME", run(small, 2).err)[:2]
+    keys = [key.replace("NAME", name) for key, name in zip(keys, "ab", strict=True)]
     assert run([*small, *keys], 0).out.startswith("Table IV")
 
 

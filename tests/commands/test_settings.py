@@ -39,7 +39,7 @@ def test_the_three_jobs_of_a_role_can_be_set_apart(cli, own_file):
     keys = f"--config-dir=mine experiment=two dataset={own_file} method=adapthash {SMALL}"
     ended = cli(keys, "dataset.place_of=cifar10")
     assert ended.out.startswith("Table IV:")
-    assert {run["method.alpha"] for run in ended.runs} == {"", "0.8"}  # MNIST's
+    assert {run["method.alpha"] for run in ended.runs} == {"", "0.8"}  # that for any file
     ended = cli(keys, "dataset.role=cifar10")
     assert ended.out.startswith("Table IV:")
     assert {run["method.alpha"] for run in ended.runs} == {"", "0.8", "0.9"}

@@ -243,7 +243,7 @@ def test_every_method_takes_every_stream_with_every_kind_of_code(cli, stream):
     methods = "method=glob(*,exclude=[imported,osh_released,splh_*])"
     kinds = "database_codes=rehashed,frozen,own"
     runs = cli("-m", DIGITS, methods, kinds, stream, "label_noise=0.1 unlabelled=0.2").runs
-    assert len({run["method"] for run in runs}) == 21
+    assert len({run["method"] for run in runs}) == 23
     assert {run["database_codes"] for run in runs} == {"rehashed", "frozen", "own"}
 
 

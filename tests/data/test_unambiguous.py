@@ -568,12 +568,9 @@ def test_what_was_read_is_checked(features, caution):
 @pytest.mark.parametrize(
     ("labels", "keys", "caution"),
     [
-        (Y, "method=splh dataset.stream=90", "SPLH learned nothing from 90 samples"),
-        (Y, "method=mihash dataset.stream=90", "MIHash learned nothing"),
-        (Y, "method=bsodh method.n_t=100 dataset.stream=90", "BSODH learned nothing"),
         (Y, "method=hcoh anchors=500", "asks for 500 anchors"),
         (Y, "method=hmoh", "asks for 300 anchors"),
-        (TAGGED * (np.arange(120) % 2)[:, None], "method=lsh dataset.queries=30", "have no label"),
+        (TAGGED * (np.arange(120) % 2)[:, None], "method=lsh dataset.queries=30", "is no label"),
         (X[:, 0] > 0, "method=lsh dataset.features=leaky", "gives the label away"),
         (Y, "method=lsh", None),
         (Y, "method=hcoh", None),
@@ -587,6 +584,15 @@ def test_a_caution_stands_beside_the_score_and_under_the_table(cli, labels, keys
     for text in (" ".join(alone.out.split()), table.read_text(), alone.runs[-1]["cautions"]):
         assert caution in text if caution else "Warning" not in text
     assert caution or not alone.runs[-1]["cautions"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["splh", "mihash", "bsodh method.n_t=100"])
+def test_a_stream_too_short_to_learn_from_gives_no_score(cli, method):
+    save({"X": X, "y": Y}, "npz")
+    keys = f"dataset=f.npz bits=8 dataset.stream=90 method={method}"
+    assert "learned nothing" in " ".join(cli(keys).out.split())
+    assert "untrained" in cli("experiment=table6 seed=0 train=false", keys).out
 
 
 @pytest.mark.parametrize(

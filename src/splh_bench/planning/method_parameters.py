@@ -30,8 +30,9 @@ def set_values_for_dataset(
         raise unknown_name(place, entry, known_datasets)
     entries = [dataset.parameters_of]
     if kind in ("own", "look-alike", "public"):  # for which no authors have given values
-        entries.append("file")
-    if kind != "look-alike":
+        is_asked_for = kind == "own" and dataset.parameters_of != ChosenDataset.role
+        entries.insert(0 if is_asked_for else 1, "file")  # a later entry wins
+    if kind != "look-alike" and dataset.yaml_name not in entries:
         entries.append(dataset.yaml_name)
     chosen, own = job.chosen_under("method"), job.own_method
     for entry in entries:

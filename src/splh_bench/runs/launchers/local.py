@@ -17,6 +17,7 @@ import pebble
 from tqdm import tqdm
 
 from splh_bench.fingerprint import is_ours
+from splh_bench.interrupts import ctrl_c_held
 from splh_bench.records.code_version import CodeVersions
 from splh_bench.records.record import Problem
 from splh_bench.runs.worker import Job, Worker
@@ -132,7 +133,7 @@ class Processes:
     def _start(self, size: int) -> None:
         self.close()
         context: Any = multiprocessing.get_context("spawn")
-        with _deaf_to_ctrl_c():
+        with ctrl_c_held(), _deaf_to_ctrl_c():  # a worker that is half started would complain
             self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
             self._size = size if self._pool.active else 0  # asking starts the workers
 
