@@ -28,11 +28,11 @@ def set_values_for_dataset(
     for entry in listed.keys() - known_datasets:
         place = f"dataset under 'tuned' in method/{job.name('method')}.yaml,"
         raise unknown_name(place, entry, known_datasets)
-    entries = [dataset.parameters_of]
-    if kind in ("own", "look-alike", "public"):  # for which no authors have given values
+    entries = [dataset.parameters_of]  # a later entry wins
+    if kind in ("own", "look-alike", "public") or dataset.yaml_name == "file":
         is_asked_for = kind == "own" and dataset.parameters_of != ChosenDataset.role
-        entries.insert(0 if is_asked_for else 1, "file")  # a later entry wins
-    if kind != "look-alike" and dataset.yaml_name not in entries:
+        entries.insert(0 if is_asked_for else 1, "file")  # no authors have given values for these
+    if kind != "look-alike" and dataset.yaml_name != "file":
         entries.append(dataset.yaml_name)
     chosen, own = job.chosen_under("method"), job.own_method
     for entry in entries:
