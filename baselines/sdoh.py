@@ -106,15 +106,24 @@ class SDOH(OnlineHasher):
         X, (P, rates) = moved(X, self.origin_) / self.unit_, self._pairs(y)
         if not any(map(np.any, P)):
             return
-        T, last = [np.empty_like(block) for block in P], math.inf
+        self.W_ -= X.T @ self._descend(X, P, rates)
+
+    def _descend(self, X: np.ndarray, P: list[np.ndarray], rates: list[np.ndarray]) -> np.ndarray:
+        """Return the sum of the steps G. Each takes XᵀG from W, and so XXᵀG from the values XW."""
+        gram = X @ X.T if len(X) < X.shape[1] else None  # cheaper than two products with X
+        values = X @ self.W_
+        T, total, last = [np.empty_like(block) for block in P], np.zeros_like(values), math.inf
         for _ in range(_MAX_STEPS):
-            H = np.tanh(X @ self.W_)
+            H = np.tanh(values)
             divergence, by_codes = divergence_and_gradient(H, P, rates, T)
-            self.W_ -= X.T @ (self.eta * by_codes * (1 - H * H))
+            step = self.eta * by_codes * (1 - H * H)
+            total += step
             self.n_steps_ += 1
             if not last - divergence > self.tol:
                 break
+            values -= X @ (X.T @ step) if gram is None else gram @ step
             last = divergence
+        return total
 
     def _choose_unit(self, X: np.ndarray) -> None:
         if self.unit != "auto":
