@@ -1,90 +1,150 @@
-format_version: 2
+format_version: 4
 data: 8b5e2ed2903109b2
 methods:
   okh:
-    parameters: {C: 0.0001, alpha: 0.7}
+  - parameters: {C: 0.0001, alpha: 0.7}
     trials: 12
     bits: [32]
     validation: {map: 0.284554}
-    code: 36fa91a1a45afbb4
+    code: 1bfa8b59ae5ed452
+    version: '1'
     untuned: {C: 0.001, alpha: 0.3, n_anchors: 300}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      C: [0.0001, 0.001, 0.01, 0.1]
+      alpha: [0.1, 0.3, 0.5, 0.7]
   sketchhash:
-    parameters: {sketch_size: 100, n_t: 50}
+  - parameters: {sketch_size: 100, n_t: 50}
     trials: 12
     bits: [32]
     validation: {map: 0.354066}
-    code: 077bb7f2779f4f5d
+    code: a060f2754df84b27
+    version: '1'
     untuned: {n_t: 50, sketch_size: 200}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      sketch_size: [100, 150, 200, 300]
+      n_t: [25, 50, 100]
   adapthash:
-    parameters: {eta: 0.2, alpha: 0.9, lam: 0.01}
+  - parameters: {eta: 0.2, alpha: 0.9, lam: 0.01}
     trials: 12
     bits: [32]
     validation: {map: 0.324898}
-    code: f58c5eecdcf513a4
+    code: 144393682dbf6194
+    version: '1'
     untuned: {alpha: 0.8, eta: 0.2, lam: 0.01}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.1, 0.2, 0.6]
+      alpha: [0.65, 0.8, 0.9]
+      lam: [0.001, 0.01, 0.1]
   osh:
-    parameters: {eta: 0.2, boosting: false}
+  - parameters: {eta: 0.2, boosting: false}
     trials: 12
     bits: [32]
     validation: {map: 0.722184}
-    code: bc0843cc29f174fe
+    code: 4737aa5b194c5c12
+    version: '1'
     untuned: {boosting: false, eta: 0.1, one_codeword: false}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0]
+      boosting: [false, true]
   mihash:
-    parameters: {eta: 1.0, A: 10.0, exact_gradient: true}
+  - parameters: {eta: 1.0, A: 10.0, exact_gradient: true}
     trials: 12
     bits: [32]
     validation: {map: 0.797687}
-    code: 30fed567100e9962
+    code: f316bc75c81e824b
+    version: '1'
     untuned: {A: 10.0, bins: 16, decay: 0.0, eta: 1.0, exact_gradient: false, reservoir_size: 1000,
       theta: 0.0}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.1, 0.3, 1.0, 3.0]
+      A: [5.0, 10.0, 20.0]
+      exact_gradient: [false, true]
   hcoh:
-    parameters: {eta: 0.2, n_t: 1}
+  - parameters: {eta: 0.2, n_t: 1}
     trials: 12
     bits: [32]
     validation: {map: 0.773331}
-    code: 781972c85096fbb8
+    code: f6813c5ae2e893de
+    version: '1'
     untuned: {eta: 0.2, n_t: 1}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.025, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6]
+      n_t: [1, 10]
   bsodh:
-    parameters: {lam: 0.9, eta_s: 0.6, eta_d: 0.1}
+  - parameters: {lam: 0.9, eta_s: 0.6, eta_d: 0.1}
     trials: 12
     bits: [32]
     validation: {map: 0.741744}
-    code: 1e4b5f17a3888ffa
-    untuned: {eta_d: 0.2, eta_s: 1.2, lam: 0.9, n_t: 2000, sigma: 0.8}
+    code: ea1871c0d6ae082f
+    version: '2'
+    untuned: {eta_d: 0.2, eta_s: 1.2, lam: 0.9, longest_chunk: 2000, n_t: auto, sigma: 0.8}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      lam: [0.3, 0.9, 2.7]
+      eta_s: [0.6, 1.2, 2.4]
+      eta_d: [0.0, 0.1, 0.2, 0.4]
   splh:
-    parameters: {eta: 3.0, lambda1: 0.01, n_t: 200}
+  - parameters: {eta: 3.0, lambda1: 0.01, n_t: 200}
     trials: 12
     bits: [32]
     validation: {map: 0.811882}
-    code: 50e1a8061112e558
+    code: aef08bf3216c4a27
+    version: '1'
     untuned: {dissimilar_weight: 1.0, eta: 1.5, gradient: mean, lambda1: 0.1, lambda2: 0.01,
       length_power: 0.5, linkage_start: carried, n_t: 100, pairs: all, r: 100, rounds: 10,
       sigma: 0.1, similar_weight: 1.0}
@@ -92,117 +152,207 @@ methods:
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.75, 1.5, 3.0]
+      lambda1: [0.01, 0.1, 1.0]
+      n_t: [50, 100, 200]
   hmoh:
-    parameters: {width: 0.1, n_anchors: 1000}
+  - parameters: {width: 0.1, n_anchors: 1000}
     trials: 12
     bits: [32]
     validation: {map: 0.898446}
-    code: 51e106b463fe543e
+    code: d392f7d7eee53b13
+    version: '1'
     untuned: {eta: 0.1, n_anchors: 300, width: 0.16666666666666666}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      width: [0.1, 0.16666666666666666, 0.2, 0.5]
+      n_anchors: [100, 300, 1000]
   sdoh:
-    parameters: {eta: 8.0, sigma: 0.5}
+  - parameters: {eta: 8.0, sigma: 0.5}
     trials: 12
     bits: [32]
     validation: {map: 0.842782}
-    code: 41d342af373f10a7
+    code: 2bc4da1e1018ddeb
+    version: '1'
     untuned: {eta: 2.0, n_t: 2000, scale_dissimilar: 1.0, scale_similar: 1.0, sigma: 0.3,
       tol: 0.001, unit: 0.0}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      eta: [0.05, 0.2, 0.5, 2.0, 8.0]
+      sigma: [0.2, 0.3, 0.5]
   ohweu:
-    parameters: {C: 0.003, warmup: 300}
+  - parameters: {C: 0.1, warmup: 4000}
     trials: 12
     bits: [32]
-    validation: {map: 0.462417}
-    code: 8d2cdd527040cf10
+    validation: {map: 0.506816}
+    code: bf13c6f2be4fc481
+    version: '1'
     untuned: {C: 0.1, mended: false, warmup: 300}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      C: [0.003, 0.01, 0.03, 0.1, 0.3]
+      warmup: [300, 1000, 4000]
   oselh:
-    parameters: {C: 0.1, alpha: 1.0}
+  - parameters: {C: 0.1, alpha: 1.0}
     trials: 12
     bits: [32]
     validation: {map: 0.762051}
-    code: 4e616c35ccb69e0d
+    code: 524e89e162a93271
+    version: '1'
     untuned: {C: 1.0, alpha: 10.0, candidates: 3}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      C: [0.03, 0.1, 0.3, 1.0, 3.0]
+      alpha: [0.1, 1.0, 10.0]
   foh:
-    parameters: {lam: 0.2, eta_s: 1.6, eta_d: 0.2}
+  - parameters: {lam: 0.2, eta_s: auto, eta_d: 0.4}
     trials: 12
     bits: [32]
-    validation: {map: 0.77697}
-    code: 70a6b6f75482fd46
-    untuned: {eta_d: 0.2, eta_s: 1.6, lam: 0.6, mended: false, mu: 0.5, n_t: 2000,
-      sigma: 0.8, tau: 0.6, theta: 1.2}
+    validation: {map: 0.787487}
+    code: 2d82e39c74314ca7
+    version: '1'
+    untuned: {eta_d: auto, eta_s: auto, lam: 0.6, longest_chunk: 2000, mended: false,
+      mu: 0.5, n_t: auto, sigma: 0.8, tau: 0.6, theta: 1.2}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      lam: [0.2, 0.6, 1.8]
+      eta_s: [3.2, auto]
+      eta_d: [0.1, 0.2, 0.4, auto]
   sdoh_hc:
-    parameters: {delta: 0.001, eta: 100.0}
+  - parameters: {delta: 0.001, eta: 3.0}
     trials: 12
     bits: [32]
-    validation: {map: 0.94547}
-    code: b8b325d244d869aa
-    untuned: {alpha: 1.0, beta: 1.0, delta: 1.0, epsilon: 0.1, eta: 100.0, gamma: 1.0,
+    validation: {map: 0.948829}
+    code: b59ad064a81cf8a4
+    version: '1'
+    untuned: {alpha: 1.0, beta: 1.0, delta: 1.0, epsilon: 0.1, eta: auto, gamma: 1.0,
       kept: 100, memory: 200, mended: false, n_anchors: 1000, n_t: 2000, theta: 0.1}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      delta: [0.001, 0.01, 0.1, 1.0, 10.0]
+      eta: [0.3, 3.0, 100.0, auto]
   classifier:
-    parameters: {ridge: 1.0}
+  - parameters: {ridge: 1.0}
     trials: 6
     bits: [32]
     validation: {map: 0.695484}
-    code: dd864def7038107a
+    code: ea1e439526418c4a
+    version: '1'
     untuned: {ridge: 1.0}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      ridge: [0.001, 0.01, 0.1, 1.0, 10.0, 100.0]
   anchor_ridge:
-    parameters: {width: 1.0, ridge: 0.003, temperature: 1.0}
+  - parameters: {width: 1.0, ridge: 0.003, temperature: auto}
     trials: 12
     bits: [32]
     validation: {map: 0.971651}
-    code: 5c9cd0f54b540ae3
-    untuned: {n_anchors: 4000, ridge: 0.003, temperature: 1.0, width: 1.0}
+    code: 2930976791b3177a
+    version: '1'
+    untuned: {n_anchors: 4000, ridge: 0.003, temperature: auto, width: 1.0}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      width: [0.5, 1.0, 2.0]
+      ridge: [0.001, 0.003, 0.01]
+      temperature: [1.0, auto]
   open_ridge:
-    parameters: {width: 0.7, ridge: 0.003, alpha: 0.12}
+  - parameters: {width: 0.7, temperature: 0.5, alpha: 0.25}
     trials: 12
     bits: [32]
-    validation: {map: 0.976983}
-    code: 7769ce1191b99521
-    untuned: {alpha: 0.5, linear: 0.15, n_anchors: 3000, ridge: 0.003, variance: 0.8,
-      warmup: 4000, width: 0.7}
+    validation: {map: 0.975695}
+    code: 139305e12acdb802
+    version: '2'
+    untuned: {alpha: 0.5, linear: 0.15, n_anchors: 3000, ridge: auto, temperature: 0.5,
+      variance: 0.8, warmup: 4000, whole_up_to: 160, width: 0.7}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      width: [0.35, 0.7, 1.4]
+      temperature: [0.25, 0.5, 1.0]
+      alpha: [0.12, 0.25, 0.5, 1.0]
   sdh:
-    parameters: {sigma: 0.9, delta: 0.001}
+  - parameters: {sigma: 0.9, delta: 0.001}
     trials: 12
     bits: [32]
-    validation: {map: 0.937899}
-    code: dda3277a8642aeee
+    validation: {map: 0.937898}
+    code: 2024bc9ca75a350b
+    version: '1'
     untuned: {delta: 0.01, lam: 1.0, n_anchors: 1000, nu: 1.0e-05, sigma: 0.4}
     set_by_user: []
     set_aside:
       seeds: [0, 1, 2, 3, 4]
       protocol: {queries_per_class: 100, queries: null, own_split: false}
+    anchors: 0
+    neighbours: null
+    stream: {}
+    sizes: {stream: 20000, top_k: null}
+    searched:
+      sigma: [0.2, 0.4, 0.6, 0.9]
+      delta: [0.001, 0.01, 0.1, 1.0]
