@@ -24,7 +24,9 @@ nav:
       - docs/guides/sweep.md
       - docs/guides/add-a-method.md
       - docs/guides/results-section.md
+      - docs/guides/co-author.md
       - docs/guides/streams.md
+      - docs/guides/rankings.md
       - docs/guides/own-data.md
       - docs/guides/score-codes.md
       - docs/guides/cross-modal.md
