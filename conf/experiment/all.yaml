@@ -4,7 +4,7 @@ parts: [table4, table5, table6, table7, fig3, fig4, fig5, fig6, fig7, fig8, fig9
 main: [table4, table5, table6]
 # The report also shows whatever records there are of the rest.
 report: [claims, overview, table4, table5, table6, table7, fig3, fig4, fig5, fig6, fig7, fig8, fig9, fig10, fig11,
-  worth, search_cost, leaderboard, robustness, cross-modal, online_cost, tuned, updates, differences, headroom, anchors, unseen, by_class, diagnostics,
+  worth, search_cost, leaderboard, robustness, no_tuning, cross-modal, online_cost, tuned, updates, differences, headroom, anchors, unseen, by_class, diagnostics,
   readings, rounds]
 unfolded: [claims, overview]
 leaderboard: [leaderboard, robustness, cross-modal]

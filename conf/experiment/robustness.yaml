@@ -3,6 +3,6 @@ defaults: [_online, _rebuilt, _self_]
 title: Robustness
 draw: splh_bench.report.outputs.stream_tables.stream_tables
 datasets: [cifar10, cifar100_resnet18]
-streams: [tasks, label_noise@0.4, unlabelled@0.9, long_tail, in_order, frozen]
+streams: [tasks, label_noise@0.4, unlabelled@0.9, long_tail, frozen]
 grid:
   tuning: any

@@ -6,7 +6,7 @@ datasets: [mnist, cifar10, cifar100_resnet18]
 scores: [map, bytes_per_item, search_ms]
 grid:
   method: [splh]
-  bits: [16, 32, 64, 128]
+  bits: [32, 64, 128]
   seed: [0]
 variants:
   Hamming: {method: [itq, splh, open_ridge, float_search, pq]}

@@ -87,7 +87,7 @@ def test_editing_the_method_outdates_its_tuning(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("keys", ["seed=5", "dataset.queries_per_class=40 tuning=any"])
+@pytest.mark.parametrize("keys", ["seed=5", "dataset.queries=40 dataset.stream=360"])
 def test_tuned_parameters_are_never_reported_on_queries_that_the_tuning_saw(later, keys):
     assert later("seed=4")[0] == "0.3"
     assert "was tuned on items that are queries" in later(keys, status=2)
