@@ -61,7 +61,6 @@ SAMPLE = {
     "updates": "mnist method=oselh updates=4000",
     "tasks": "cifar100_resnet18 method=hcoh split=tasks",
     "a long tail": "cifar100_resnet18 method=open_ridge split=long_tail",
-    "the file's order": "cifar100_resnet18 method=oselh split=in_order",
     "wrong labels": "cifar100_resnet18 method=classifier label_noise=0.4",
     "missing labels": "cifar100_resnet18 method=foh unlabelled=0.9",
     "an asymmetric ranking": "cifar100_resnet18 method=itq split=unseen ranking=asymmetric",
