@@ -40,6 +40,8 @@ def test_the_tutorial_goes_from_a_method_and_a_file_to_a_compiled_page(mine):
     html = re.sub(r'"data:[^"]*"', "", (folder / "report.html").read_text())
     assert not re.search("paper|SPLH", html)
     assert "of HCOH and Nearest mean were tuned on validation data, in up to 2 trials." in html
+    sections = [path.read_text("utf-8") for path in folder.rglob("*.tex")]
+    assert " ".join(sections).count("were tuned on") == 1
     assert re.findall(r"@\w+{(\w+),", (folder / "results.bib").read_text()) == [
         "charikar2002lsh",
         "lin2018hcoh",

@@ -24,7 +24,7 @@ def test_it_shows_what_a_run_would_read_and_keeps_nothing(capsys):
         "40 queries, 80 database items",
         "the top 50",
         "Columns left out: 'image_id'",
-        "Warning: There is no label (-1, or an empty one) for 8 of the 120",
+        "Warning: There is no label for 8 of the 120",
     ):
         assert words in "\n".join(reply.text)
 

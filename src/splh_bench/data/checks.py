@@ -59,8 +59,8 @@ def cautions_about(
 def about_unlabelled(lacks_label: np.ndarray) -> Iterator[str]:
     if lacks_label.any():
         yield (
-            f"There is no label (-1, or an empty one) for {lacks_label.sum():,} of the"
-            f" {len(lacks_label):,} items. They are relevant to nothing."
+            f"There is no label for {lacks_label.sum():,} of the {len(lacks_label):,} items."
+            " They are relevant to nothing. An empty label and -1 count as none."
         )
 
 

@@ -227,7 +227,7 @@ def _reused_folder(reuse: str | None) -> Path | None:
     folder = Path(reuse).expanduser() if reuse else None
     if folder and not (folder / "records").is_dir():
         raise InputError(
-            f"reuse={folder} has no folder of records."
+            f"reuse={folder} has no folder of records: it should hold {folder / 'records'}."
             " The published ones are in results/ of a clone of the repository"
         )
     return folder

@@ -102,7 +102,7 @@ def notes_of(runs: Results) -> Notes:
         data=general(_data_notes(runs)),
         kinds_of_method=general(distinct(t for spec in specs for t in spec.traits.marks.values())),
         methods=general(distinct(spec.method.note for spec in specs)),
-        tuning=general(_tuning_notes(specs)),
+        tuning=_tuning_notes(runs),
         records=_record_notes(runs),
     )
 
@@ -181,9 +181,8 @@ def protocol_paragraphs(results: Results, notes: Iterable[str]) -> list[list[str
     data.append("A seed fixes the queries and the stream for all methods alike.")
     if "precision_h2" in results.scores("map", "precision_h2"):
         data.append(_ABOUT_RADIUS)
-    general: list[str] = [
-        note for note in distinct(notes) if isinstance(note, General) and note not in data
-    ]
+    general: list[str] = [note for note in distinct(notes) if isinstance(note, General)]
+    general = [n for n in general if sum(n in other for other in [*data, *general]) == 1]
     return [list(filter(None, data)), _about_the_methods(results), general]
 
 
@@ -198,11 +197,12 @@ def _about_the_methods(results: Results) -> list[str]:
     if focus and named[False]:
         sentences.append(f"{focus.method_label} is compared with {with_and(named[False])}.")
     if named[True]:
-        sentences.append(f"{with_and(named[True])} show what is had without hashing.")
+        sentences.append(f"Search without hashing is shown by {with_and(named[True])}.")
     if not any(spec.method.trials for spec in results.specs):
         return [*sentences, "No method was tuned: each has its default parameters."]
     return [
         *sentences,
+        _who_was_tuned(results),
         "Tuning starts from a method's default parameters, changes one at a time to a neighbouring"
         " value, and keeps the best. Its validation queries are apart from all test queries.",
     ]
@@ -294,11 +294,13 @@ def _record_notes(runs: Results) -> list[str]:
             "Other work kept the machine busy. Repeat the command when it is idle, for clock times."
         )
         notes += ["Times are CPU time.", Aside(advice)]
-    if reused := [one for one in runs.outcomes if one.record and one.record.is_reused]:
-        labels = distinct(outcome.request.spec.method.label for outcome in reused)
-        made_by = sorted({one.made_by for one in runs.records if one.is_reused})
-        whose = _some_of(labels, runs.specs)
-        notes.append(Aside(f"Runs of {whose} are reused. They were made by {with_and(made_by)}."))
+    reused = runs.where(lambda outcome: outcome.record and outcome.record.is_reused)
+    if n_reused := len(reused.records):
+        made_by = with_and(sorted({record.made_by for record in reused.records}))
+        which = f"{n_reused:,} of the {len(runs.records):,} runs, of {_some_of(reused, runs)},"
+        if n_reused == len(runs.records):
+            which = "All runs"
+        notes.append(Aside(f"{which} are reused. They were made by {made_by}."))
     return notes
 
 
@@ -314,28 +316,32 @@ def _change_notes(changes: list[str]) -> list[str]:
     return notes
 
 
-def _tuning_notes(specs: list[RunSpec]) -> list[str]:
-    """Return which methods were tuned, and whose tuning is out of date."""
-    trials = {spec.method.label: spec.method.trials for spec in specs if spec.method.trials}
-    notes = []
-    if trials:
-        most = max(trials.values())
-        budget = f"up to {most} trials" if most > 1 else "one trial"
-        notes.append(
-            f"The parameters of {_some_of(list(trials), specs)} were tuned on validation data,"
-            f" in {budget}."
-        )
-    if elsewhere := distinct(s.method.label for s in specs if s.method.is_tuned_elsewhere):
-        which = (
-            "That was" if len(elsewhere) == len(trials) else f"For {', '.join(elsewhere)}, that was"
-        )
-        notes.append(f"{which} done on a shuffled, clean stream with a re-hashed database.")
-    return notes + distinct(Aside(spec.method.tuning_note) for spec in specs)
+def _tuning_notes(runs: Results) -> list[str]:
+    """Return which methods were tuned, for which stream, and whose tuning is out of date."""
+    notes: list[str] = []
+    if tuned := [spec for spec in runs.specs if spec.method.trials]:
+        text = _who_was_tuned(runs)
+        notes.append(Aside(text) if runs.is_standalone else text)  # its protocol has one for all
+    if elsewhere := distinct(s.method.label for s in tuned if s.method.is_tuned_elsewhere):
+        is_all = len(elsewhere) == len({spec.method.label for spec in tuned})
+        whose = "The parameters" if is_all else f"The parameters of {with_and(elsewhere)}"
+        text = f"{whose} are those for a shuffled, clean stream with a re-hashed database."
+        notes += as_general(runs, [text])
+    return notes + distinct(Aside(spec.method.tuning_note) for spec in runs.specs)
 
 
-def _some_of(labels: list[str], specs: list[RunSpec]) -> str:
-    """Return the methods' labels, or name the others if that is much shorter."""
-    others = distinct(spec.method.label for spec in specs if spec.method.label not in labels)
+def _who_was_tuned(runs: Results) -> str:
+    most = max(spec.method.trials for spec in runs.specs)
+    budget = f"up to {most} trials" if most > 1 else "one trial"
+    whose = _some_of(runs.where(lambda outcome: outcome.request.spec.method.trials), runs)
+    return f"The parameters of {whose} were tuned on validation data, in {budget}."
+
+
+def _some_of(some: Results, runs: Results) -> str:
+    """Return the labels of some of the methods, or name the others if that is much shorter."""
+    methods, chosen = runs.by_method(), some.by_method()
+    labels = [methods[name].method_label for name in chosen]
+    others = [group.method_label for name, group in methods.items() if name not in chosen]
     if len(labels) <= len(others) + 2:
         return with_and(labels)
     return f"every method but {with_and(others)}" if others else "every method"

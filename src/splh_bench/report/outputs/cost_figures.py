@@ -94,8 +94,8 @@ def _cost_table(runs: Results) -> Table:
     unit, encoding = _unit_and_encoding(runs)
     seconds = unit[0].upper() + unit[1:]
     costs = {
-        (seconds, "training"): (training_time(runs), ".2f"),
-        (seconds, "encoding"): (encoding, ".2f"),
+        (seconds, "training"): (training_time(runs), ".3f"),
+        (seconds, "encoding"): (encoding, ".3f"),
         ("", runs.label("search_ms")): (final("search_ms"), ".3f"),
         ("", runs.label("bytes_per_item")): (final("bytes_per_item"), ",.0f"),
     }

@@ -11,7 +11,7 @@ from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.results import Results
 from splh_bench.report.style import PAGE_INCHES
 
-_MISS, _LABEL_INCHES = (0.8, 0.2, 0.07), 1.0
+_MISS, _LABEL_INCHES = (0.8, 0.2, 0.07), 1.3
 _PIXELS, _FRAME, _GAP = 64, 5, 4
 
 
@@ -37,9 +37,8 @@ class Gallery(Figure):
                 for x, picture in enumerate(row):
                     sheet[y * side :, x * side :][:_PIXELS, :_PIXELS] = _tile(*picture)
             axes.imshow(sheet, interpolation="none")
-            labels = [textwrap.fill(label, 20, max_lines=2) for label in ("Query", *self.found)]
             axes.set(xticks=[], frame_on=False)
-            axes.set_yticks(side * np.arange(n_rows) + _PIXELS / 2, labels)
+            axes.set_yticks(side * np.arange(n_rows) + _PIXELS / 2, ["Query", *self.found])
             axes.tick_params(length=0)
             axes.grid(False)
         drawing.suptitle(textwrap.fill(self.heading, 120), fontsize=8)

@@ -149,7 +149,7 @@ def _ablation(runs: Results) -> Table:
     findings = dict(zip(family, judge(list(family.values()), _FEWEST_SEEDS), strict=True))
     rows = []
     for name, by_bits in groups.items():
-        row = [method_cell(runs, name) if name == full else Cell(_with_symbol(runs, name))]
+        row = [method_cell(runs) if name == full else Cell(_with_symbol(runs, name))]
         for score, bits in keys:
             if name == full:
                 change = Cell("")

@@ -43,15 +43,16 @@ def _table(runs: Results) -> Table:
     columns, explanation = [("", "Method")], []
     for stream in streams:
         words = [word for word in stream_words(stream.spec) if word not in stream_words(runs.spec)]
+        title = stream_heading(words or stream_words(runs.spec))
         for heading, cells in _columns_of(stream, _control_of(stream, streams)).items():
-            columns.append((stream_heading(words or stream_words(runs.spec)), heading))
+            columns.append((title, heading))
             for name, row in zip(methods, rows, strict=True):
                 row.append(cells.get(name, number(None)))
-        explanation += conditions(stream.spec)
+        about = conditions(stream.spec)
         if (lengths := _lengths(stream)) and lengths != _lengths(streams[0]):
-            explanation.append(
-                f"That stream has {runs.spec.protocol.describe_stream(lengths)} samples."
-            )
+            about.append(f"That stream has {runs.spec.protocol.describe_stream(lengths)} samples.")
+        if about:
+            explanation.append(" ".join([f"{title}:", *about]))
         if stream.spec.split.create().has_tasks:
             explanation.append(_ABOUT_TASKS)
     explanation = [*as_general(runs, explanation), _ABOUT_CHANGES]

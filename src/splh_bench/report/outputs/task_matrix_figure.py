@@ -16,7 +16,7 @@ from splh_bench.report.model.results import Results
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, nth_style
 from splh_bench.views import qualified
 
-_MOST_COLUMNS, _MOST_TASKS_WITH_NUMBERS = 6, 5
+_MOST_COLUMNS, _MOST_TASKS_WITH_NUMBERS = 6, 6
 
 
 @dataclass(frozen=True)
@@ -58,23 +58,29 @@ class TaskMatrices(Figure):
         width = COLUMN_INCHES if len(self.panels) == 1 else PAGE_INCHES
         side = min((width - 1) / n_columns, 1.9)
         drawing = Drawing((width, n_rows * (side + 0.3) + 0.7), layout="constrained")
-        for position, panel in enumerate(self.panels, start=1):
+        matrices = [_means_of(panel) for panel in self.panels]
+        limits = min(map(np.nanmin, matrices)), max(map(np.nanmax, matrices))
+        for position, (panel, means) in enumerate(zip(self.panels, matrices, strict=True), start=1):
             axes = drawing.add_subplot(n_rows, n_columns, position)
-            image = _draw_matrix(axes, panel)
+            image = _draw_matrix(axes, means, limits)
             axes.set_title(wrap_to_width(panel.title, side + 0.2))
         drawing.colorbar(image, ax=drawing.axes, label=panel.y_label, shrink=0.8, aspect=30)
         drawing.suptitle(wrap_to_width(self.heading, width), fontsize=8)
-        drawing.supxlabel(wrap_to_width(f"{panel.x_label}. {self.footer}", width), fontsize=8)
+        x_label = ". ".join(filter(None, [panel.x_label, self.footer]))
+        drawing.supxlabel(wrap_to_width(x_label, width), fontsize=8)
         drawing.supylabel(panel.rows_label, fontsize=8)
         return drawing
 
 
-def _draw_matrix(axes: Any, panel: Panel) -> Any:
-    n_tasks = len(panel.lines)
-    means = np.full((n_tasks, n_tasks), np.nan)
+def _means_of(panel: Panel) -> np.ndarray:
+    means = np.full((len(panel.lines), len(panel.lines)), np.nan)
     for row, line in enumerate(panel.lines):
         means[row, : row + 1] = [point.mean if point else np.nan for point in line.points.values()]
-    image = axes.imshow(means, vmin=0, vmax=1)
+    return means
+
+
+def _draw_matrix(axes: Any, means: np.ndarray, limits: tuple[float, float]) -> Any:
+    image, n_tasks = axes.imshow(means, clim=limits), len(means)
     ticks = range(0, n_tasks, math.ceil(n_tasks / 5))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, [str(tick + 1) for tick in ticks], fontsize=7)
@@ -83,7 +89,7 @@ def _draw_matrix(axes: Any, panel: Panel) -> Any:
     for (row, column), mean in np.ndenumerate(means):
         if n_tasks <= _MOST_TASKS_WITH_NUMBERS and not np.isnan(mean):
             text = f"{mean:.2f}".removeprefix("0").replace("1.00", "1")  # all fit their squares
-            colour = "white" if mean < 0.55 else "black"
+            colour = "white" if image.norm(mean) < 0.55 else "black"
             axes.text(column, row, text, color=colour, size=7, ha="center", va="center")
     return image
 
