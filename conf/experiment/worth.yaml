@@ -11,7 +11,7 @@ grid:
 variants:
   seen: {method: [itq, hcoh, splh, open_ridge, float_search, pq]}
   unseen: {method: [itq, hcoh, splh, open_ridge, float_search, pq], split: unseen, fold: [0, 1, 2, 3]}
-  seen, asymmetric: {ranking: asymmetric}
-  unseen, asymmetric: {ranking: asymmetric, split: unseen, fold: [0, 1, 2, 3]}
+  seen, asymmetric: {method: [itq, hcoh, splh], ranking: asymmetric}
+  unseen, asymmetric: {method: [itq, hcoh, splh], ranking: asymmetric, split: unseen, fold: [0, 1, 2, 3]}
   seen, reranked: {method: [splh], rerank: 1000}
   unseen, reranked: {method: [splh], rerank: 1000, split: unseen, fold: [0, 1, 2, 3]}
