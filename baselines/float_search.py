@@ -4,6 +4,7 @@ It uses no labels, so it is no upper bound.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -41,5 +42,6 @@ class FloatSearch(Reference):
     has_length: ClassVar[bool] = False
 
     def order_codes(self, queries: np.ndarray, database: np.ndarray) -> OrderedCodes:
-        sides = self.features().of_view(0, queries), self.features().of_view(0, database)
-        return OrderedCodes([lambda: sides], ranker=Euclidean())
+        features = self.features()
+        sides = features.of_view(0, queries), Euclidean.numbered(features.stored)[database]
+        return OrderedCodes([lambda: sides], ranker=Euclidean(partial(features.of_view, 0)))

@@ -70,7 +70,8 @@ def test_a_search_in_float32_gives_what_ranking_everything_does(
     X = (rng.integers(4, size=(3000, 6)) + offset).astype(np.float32)  # with many equal distances
     y = rng.integers(3, size=3000)
     own = np.arange(20) if is_within else None
-    task = Task(X[:20], X, y[:20], y, 50, own_places=own, ranker=Euclidean())
+    rows, ranker = Euclidean.numbered(X), Euclidean(X.__getitem__)
+    task = Task(X[:20], rows, y[:20], y, 50, own_places=own, ranker=ranker)
     assert task.is_shallow
     searched = score(task, ties)
     monkeypatch.setattr(Task, "is_shallow", False)

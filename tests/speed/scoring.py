@@ -4,12 +4,14 @@ from functools import partial
 import faiss
 import numpy as np
 from numpy.testing import assert_allclose
+from sklearn.preprocessing import normalize
 
 from splh_bench import evaluate
 from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import score
 from splh_bench.metrics.task import Task
 from splh_bench.metrics.vector_rankers import Asymmetric, Euclidean
+from splh_bench.unit_length import unit_rows
 from tests.oracles import metrics as oracle
 from tests.speed.measure import fastest, mnist_task, show, splh_task
 
@@ -89,8 +91,11 @@ def real_valued():
     labels = rng.integers(205, size=n_queries), rng.integers(205, size=PLACES[1])
     cases = ("float search, 128 features", 128), *((f"asymmetric, {n} bits", n) for n in (32, 64))
     for work, width in cases:
-        queries, database = (rng.standard_normal((len(y), width), np.float32) for y in labels)
-        task, index = Task(queries, database, *labels, 1000, ranker=Euclidean()), faiss.IndexFlatL2
+        drawn = (rng.standard_normal((len(y), width), np.float32) for y in labels)
+        queries, database = (normalize(X, copy=False) for X in drawn)
+        ranker = Euclidean(partial(unit_rows, database, mean=np.zeros(width)))  # as a run has it
+        task = Task(queries, Euclidean.numbered(database), *labels, 1000, ranker=ranker)
+        index = faiss.IndexFlatL2
         if work.startswith("asymmetric"):
             task = replace(task, database=pack(database > 0), n_bits=width, ranker=Asymmetric())
             database, index = np.sign(database), faiss.IndexFlatIP

@@ -4,11 +4,12 @@ Equal items are ranked once, so that they tie exactly. A search for the nearest 
 the database in float32, and then puts what it has found in order in float64.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from splh_bench.metrics.codes import pack, unpack
+from splh_bench.metrics.codes import EqualRows, pack, unpack
 from splh_bench.metrics.kernels.smallest_values import SmallestValues
 from splh_bench.metrics.rankers import Ranked, Ranker
 from splh_bench.metrics.task import Task
@@ -100,14 +101,24 @@ def _members(
     return (places[order], np.repeat(levels[is_near], sizes[is_near])[order]), values[is_near].max()
 
 
+@dataclass(frozen=True)
 class Euclidean(VectorRanker):
-    """Both sides are float32 features."""
+    """The database holds one column of row numbers, since a copy of its features may not fit."""
+
+    features: Callable[[np.ndarray], np.ndarray]
+    """From some of those numbers to their float32 features."""
+
+    @staticmethod
+    def numbered(stored: np.ndarray) -> np.ndarray:
+        """Return that column for all stored rows. Equal rows get the number of the first."""
+        groups = EqualRows(stored)
+        return groups.firsts[groups.index, None]
 
     def vectors(self, stored: np.ndarray, task: Task) -> np.ndarray:
-        return stored
+        return self.features(stored[:, 0].astype(int))
 
     def bytes_per_item(self, task: Task) -> int:
-        return task.database[0].nbytes
+        return task.queries[0].nbytes
 
 
 class Asymmetric(VectorRanker):
