@@ -192,4 +192,6 @@ def test_everything_published_is_what_todays_code_draws_from_valid_records(cli):
     for path in [*drawn, Path("outputs/report.md")]:
         text = path.read_text("utf-8")
         assert "another version of the code" not in text
+        if path.name.startswith(("leaderboard", "robustness", "worth")):
+            assert "Places205" not in text
         assert text == Path("results", *path.parts[1:]).read_text("utf-8"), path

@@ -72,9 +72,14 @@ class Experiment:
 
     def datasets_among(self, offered: list[str]) -> list[str]:
         """Return those that take the place of one of its own datasets."""
-        workspace = self._workspace
-        places = {chosen_dataset(workspace, name, {}).place_of for name in self.config.datasets}
-        return [d for d in offered if chosen_dataset(workspace, d, self._chosen).place_of in places]
+        workspace, places = self._workspace, {*self.config.datasets}
+        if "dataset" in self._chosen:  # otherwise CIFAR-100 is wanted for itself, not for Places205
+            places = {chosen_dataset(workspace, name, {}).place_of for name in places}
+        return [
+            name
+            for name in offered
+            if places & {name, chosen_dataset(workspace, name, self._chosen).place_of}
+        ]
 
     def plan(self, datasets: list[str], may_download: bool) -> None:
         """Set `requests`: for every dataset that the user named, or else for the best available.

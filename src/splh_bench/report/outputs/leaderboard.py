@@ -135,7 +135,9 @@ def _unseen_against_seen(results: Results) -> Figure:
             return {}
         return {round(seen.mean, 6): Estimate({(0, 0): unseen.mean})}  # one value, so no bar
 
+    datasets = {spec.dataset for spec in _of_variants(results, "unseen").specs}
     shown, panels = _of_variants(results, "untuned", "unseen"), []
+    shown = shown.where(lambda outcome: outcome.request.spec.dataset in datasets)
     for runs in shown.by_dataset():
         label = runs.label(score)
         for bits, group in runs.by_bits().items():
