@@ -18,7 +18,7 @@ PRESETS = ("SPLH", "SPLH (fitted)", "SPLH (balanced)", "SPLH (literal)")
 
 def numbers_in(text):
     """Every number with two or more decimals, and every percentage, outside blocks of code."""
-    prose = re.sub(r"```.*?```|Python [\d.]+", "", text, flags=re.S)
+    prose = re.sub(r"```.*?```|Python [\d.]+(?: to [\d.]+)?", "", text, flags=re.S)
     found = re.findall(r"(?<![\w.])[−+]?(?:\d*\.\d\d+|[\d.]+%)", prose)
     return list(map(_plain, found))
 
@@ -55,11 +55,11 @@ def largest_gap(score, places=TABLES, preset="SPLH"):
 
 
 def seen(method, dataset="mnist"):
-    return value(f"leaderboard_{dataset}", method, "map_32_bits")
+    return value(f"leaderboard_{dataset}", method, "before_tuning_32_bits")
 
 
-def growing(method, *kinds, dataset="mnist"):
-    return [value(f"leaderboard_{dataset}_growing", method, f"map_32_bits_{k}") for k in kinds]
+def growing(method, *kinds):
+    return [value("leaderboard_mnist_growing", method, f"map_32_bits_{k}") for k in kinds]
 
 
 def mean_in(figure, **keys):
@@ -90,7 +90,7 @@ def readme():
         value(f"{table}_comparison", method, f"map_{whose}", bits="32")
         for method in ("SPLH", "HCOH", "BSODH", "MIHash")
         for table in TABLES.values()
-        for whose in ("ours", "paper")
+        for whose in ("measured", "paper")
     ]
     return [shown(*beside_the_paper), *headlines(), osh()]
 
@@ -105,7 +105,7 @@ def about_the_paper():
         for score in ("map", "precision_h2")
         for place in TABLES
     ]
-    times = [value("table7", method, "mnist_ours") for method in ("SPLH", "BSODH")]
+    times = [value("table7", method, "mnist_measured") for method in ("SPLH", "BSODH")]
     on_equal_features = [
         value("anchors_mnist", method, f"map_{features}")
         for features in ("plain_features", "1000_anchors")
@@ -136,12 +136,7 @@ def beyond_the_paper():
     def empty_balls(method):
         return value("diagnostics_mnist", method, "radius_2_empty_balls", bits="128")
 
-    tuned = [
-        score
-        for method in ("SPLH", "MIHash", "HCOH", "SDOH", "HMOH", "SDOH-HC")
-        for score in (seen(method), value("tuned_mnist_32", method, "map_tuned"))
-    ]
-    if_frozen = [s for m in ("SPLH", "MIHash", "OSelH") for s in growing(m, "rehashed", "frozen")]
+    if_frozen = [s for m in ("SPLH", "BSODH", "OSelH") for s in growing(m, "rehashed", "frozen")]
     tie_gap = max(
         abs(float(row["map_as_scored"]) - float(row["map_tie_aware"]))
         for row in rows("diagnostics_mnist")
@@ -149,10 +144,9 @@ def beyond_the_paper():
     )
     on_unseen = differences("Unseen classes")
     return [
-        shown(*tuned),
         shown(with_anchors("Anchor ridge", "plain_features"), with_anchors("Anchor ridge")),
         shown(with_anchors("SPLH")),
-        shown(*if_frozen, *growing("BSODH", "rehashed", "frozen", dataset="cifar10_vgg16")),
+        shown(*if_frozen),
         shown(*growing("SDOH-HC (codes from labels)", "own"), *growing("SDOH-HC", "rehashed")),
         shown(over_the_stream("Trigger"), over_the_stream("Every 4,000")),
         shown(min(on_unseen), max(on_unseen), style="+.3f"),
@@ -162,21 +156,44 @@ def beyond_the_paper():
     ]
 
 
+def worth():
+    ranked = [("Open ridge", "Hamming"), ("SPLH", "Hamming"), ("SPLH", "Asymmetric")]
+    ranked += [("HCOH", "Hamming"), ("ITQ (offline)", "Hamming")]
+    ranked += [(f"{name} (reference)", "Euclidean") for name in ("PQ", "Float search")]
+    columns = [
+        column
+        for dataset in ("mnist", "cifar_10_", "cifar_100")
+        for column in rows("worth")[0]
+        if column.startswith(dataset) and not column.endswith("_std")
+    ]
+    return [
+        shown(*(value("worth", method, column, ranking=ranking) for column in columns))
+        for method, ranking in ranked
+    ]
+
+
 def leaderboard():
-    scores = []
-    for method in ("Open ridge", "Anchor ridge", "HMOH", "SPLH", "MIHash", "SketchHash"):
-        scores += [seen(method), seen(method, "cifar10_vgg16")]
-        for column in ("map_at_1000_32_bits", "unseen_classes_32_bits"):
-            scores.append(value("leaderboard_cifar100_resnet18", method, column))
-    return shown(*scores)
+    def after_and_before(method):
+        for dataset in ("mnist", "cifar10_vgg16", "cifar100_resnet18", "mirflickr_tags"):
+            (row,) = (
+                row
+                for row in rows(f"leaderboard_{dataset}")
+                if row["method"].removesuffix(" (extended)") == method
+            )
+            if tuned := row.get("map_32_bits") or row.get("map_at_1000_32_bits"):
+                yield from (float(tuned), float(row["before_tuning_32_bits"]))
+
+    methods = "Open ridge", "Anchor ridge", "SDOH-HC", "HMOH", "SPLH", "FOH", "MIHash", "HCOH"
+    return [shown(*after_and_before(method)) for method in methods]
 
 
 def streams():
     published = "SPLH", "HCOH", "MIHash", "HMOH", "FOH", "SDOH-HC"
     methods = *published, "Classifier", "Anchor ridge", "Open ridge", "LSH"
-    names = "shuffled", "5_tasks", "40_wrong_labels", "90_unlabelled", "long_tail_ratio_100"
+    names = ("shuffled", "growing_database", "5_tasks", "40_wrong_labels", "90_unlabelled",
+             "long_tail_ratio_100")  # fmt: skip
     table = "robustness_cifar10_vgg16_32"
-    return shown(*(value(table, method, f"{name}_map") for method in methods for name in names))
+    return [shown(*(value(table, method, f"{name}_map") for name in names)) for method in methods]
 
 
 def cross_modal():
@@ -188,17 +205,15 @@ def cross_modal():
         )
         return float(row["wikipedia_32_bits"])
 
-    scores = [
-        on_wikipedia(method, task, codes)
+    columns = [(task, codes) for task in ("T→I", "I→T") for codes in ("own_codes", "rehashed")]
+    return [
+        shown(*(on_wikipedia(method, *column) for column in columns))
         for method in ("ROHLSE", "LEMON", "Codeword ridge", "DOCH", "DOCMH", "DLFH", "OCMFH")
-        for task in ("T→I", "I→T")
-        for codes in ("own_codes", "rehashed")
     ]
-    return shown(*scores)
 
 
 def findings():
-    tables = [leaderboard(), streams(), cross_modal()]
+    tables = [*worth(), *leaderboard(), *streams(), *cross_modal()]
     return [*tables, *about_the_paper(), *beyond_the_paper(), *headlines()]
 
 
@@ -223,8 +238,8 @@ def later_methods():
 
 def verdicts():
     """Each claim's number, and its verdicts on MNIST and on the rebuilt CIFAR-10."""
-    cifar = "cifar_10_vgg16_features_rebuilt_with_timm"
-    return [(row["claim"].partition(".")[0], row["mnist"], row[cifar]) for row in rows("claims")]
+    cifar = "verdict_cifar_10_vgg16_features_rebuilt_with_timm"
+    return [(r["claim"].partition(".")[0], r["verdict_mnist"], r[cifar]) for r in rows("claims")]
 
 
 PASSAGES = {
