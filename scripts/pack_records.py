@@ -1,7 +1,8 @@
 """Pack a results folder's records into one file for each dataset and method.
 
-Of several records of one run only the newest is kept, unless an older one of the same versions has
-more checkpoints or scores. A file that cannot be read stops the packing before any change.
+Of several records of one run only the newest is kept, and any older one of the same versions that
+has checkpoints or scores which the newer ones lack.
+A file that cannot be read stops the packing before any change.
 """
 
 import sys
@@ -16,13 +17,14 @@ from splh_bench.records.store import lines_of, pack_of, record_files, results_lo
 def pack(results_dir: Path) -> None:
     with results_lock(results_dir):
         files = [results_dir / "records" / name for name in record_files(results_dir)]
-        kept: dict[str, tuple[Record, bytes]] = {}
-        for record, line in sorted(_read(files), key=lambda pair: pair[0].created):
-            older, _ = kept.get(run := record.spec.identity(), (record, line))
-            if _holds_no_less(record, older):
-                kept[run] = record, line
+        by_run: dict[str, list[tuple[Record, bytes]]] = defaultdict(list)
+        for record, line in sorted(_read(files), key=lambda pair: pair[0].created, reverse=True):
+            newer = by_run[record.spec.identity()]
+            if not any(_holds_no_less(other, record) for other, _ in newer):
+                newer.append((record, line))
+        kept = [pair for pairs in by_run.values() for pair in pairs]
         packs = defaultdict(list)
-        for record, line in kept.values():
+        for record, line in kept:
             packs[pack_of(results_dir, record.spec)].append((_position(record), line))
         for path, lines in packs.items():
             write_pack(path, [line for _, line in sorted(lines)])

@@ -175,6 +175,15 @@ def test_packing_keeps_an_older_curve_of_the_same_versions(cli):
     assert "Runs to do: 0" in cli(SWEEP, "curve=true reuse=outputs").err
 
 
+@pytest.mark.slow
+def test_packing_keeps_a_score_that_the_record_with_the_curve_lacks(cli):
+    both = "curve=true", "score=ndcg"
+    for keys in both:
+        cli(SWEEP, keys)
+    assert "Packed 2 records" in pack().stdout
+    assert all("Runs to do: 0" in cli(SWEEP, keys).err for keys in both)
+
+
 def test_a_record_says_what_made_it_and_names_no_folder(cli, own_file):
     cli([f"dataset={Path(own_file).resolve()}"])
     text = record_files()[0].read_text()
