@@ -8,6 +8,7 @@ theme:
 plugins:
   - search:
       separator: '[\s\-,:=/()]+|\.(?!\d)'
+extra_javascript: [docs/search.js]
 markdown_extensions: [tables, toc, md_in_html]
 not_in_nav: |
   /results/
