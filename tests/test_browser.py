@@ -107,7 +107,7 @@ def test_the_site_has_the_report_folds_its_tables_and_finds_odd_words(browser, s
     folded = find(browser, "article details")
     assert len(folded) >= 7
     assert all(one.find_elements("tag name", "table") for one in folded)
-    for word, expected in (("--config-dir", "config"), ("note: text", "note"), ("λ1", "λ1")):
+    for word, expected in (("--config-dir", "config"), ("label: Birds", "birds"), ("λ1", "λ1")):
         browser.get(f"{site}/docs/reference/methods.html")
         browser.execute_script("scrollTo(0, 3000)")
         (box,) = find(browser, "input[name=query]")
@@ -115,7 +115,7 @@ def test_the_site_has_the_report_folds_its_tables_and_finds_odd_words(browser, s
         box.click()
         box.send_keys(word)
         WebDriverWait(browser, 30).until(
-            lambda _, expected=expected: any(
-                expected in item.text.lower() for item in find(browser, ".md-search-result__item")
+            lambda _, expected=expected: (
+                expected in find(browser, ".md-search-result__list")[0].text.lower()
             )
         )
