@@ -53,11 +53,13 @@ demo: install
 reproduce-%: install
 	@$(BIN)/splh-bench experiment=$* $(OPTIONS)
 
-# Only a dataset that still has to be built needs PyTorch.
+# Only a dataset that still has to be built needs PyTorch. A line that names $(MAKE) itself would
+# run even under --dry-run.
+SUBMAKE = $(MAKE)
 data: $(VENV)/.with-core
 	@if $(BIN)/splh-bench datasets $(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") \
 		| grep -A1 -x -e "$$DATASET  *missing .*" | grep -q ': built from'; \
-		then $(MAKE) --no-print-directory VENV=$(VENV) $(VENV)/.with-images; fi
+		then $(SUBMAKE) --no-print-directory VENV=$(VENV) $(VENV)/.with-images; fi
 	@$(BIN)/splh-bench data $(OPTIONS)
 
 extract: $(VENV)/.with-images

@@ -74,7 +74,7 @@ class Experiment:
         """Return those that take the place of one of its own datasets."""
         workspace, places = self._workspace, {*self.config.datasets}
         if "dataset" in self._chosen:  # otherwise CIFAR-100 is wanted for itself, not for Places205
-            places = {chosen_dataset(workspace, name, {}).place_of for name in places}
+            places = {str(chosen_dataset(workspace, name, {}).place_of) for name in places}
         return [
             name
             for name in offered
