@@ -1,5 +1,3 @@
-import copy
-import gc
 import os
 import signal
 import sys
@@ -11,7 +9,6 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from splh_bench.cli import main
-from splh_bench.config.composer import Composer
 from splh_bench.runs.launchers.local import Processes
 from tests.helpers import clusters, read_csv
 
@@ -21,10 +18,6 @@ _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
 
 # A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-gc.set_threshold(50_000)  # configs are many small objects, and the libraries a large heap to search
-
-_COMPOSITIONS, _KEYS_OF_GROUPS = {}, {}
 
 
 @pytest.fixture(autouse=True)
@@ -55,28 +48,6 @@ def without_worker_processes(request, monkeypatch):
 
     if not any(map(request.node.get_closest_marker, ("slow", "slurm"))):
         monkeypatch.setattr(Processes, "__call__", in_turn)
-
-
-@pytest.fixture(autouse=True)
-def built_in_configs_are_composed_once(monkeypatch):
-    """Composing takes half of a small command. Commands with a user's files compose their own."""
-    start, keys_of_all = Composer.__init__, Composer._keys_of_all
-
-    def start_with_shared(composer, *arguments, **options):
-        start(composer, *arguments, **options)
-        files = composer.files
-        if files.primary == "config" and not (files.has_users_files or composer._hydra_words):
-            composer._compositions = _COMPOSITIONS
-
-    def shared_keys(composer, group):
-        if composer._compositions is not _COMPOSITIONS:
-            return keys_of_all(composer, group)
-        if group not in _KEYS_OF_GROUPS:
-            _KEYS_OF_GROUPS[group] = keys_of_all(composer, group)
-        return copy.deepcopy(_KEYS_OF_GROUPS[group])
-
-    monkeypatch.setattr(Composer, "__init__", start_with_shared)
-    monkeypatch.setattr(Composer, "_keys_of_all", shared_keys)
 
 
 @pytest.fixture
