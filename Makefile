@@ -57,7 +57,7 @@ reproduce-%: install
 # run even under --dry-run.
 SUBMAKE = $(MAKE)
 data: $(VENV)/.with-core
-	@if $(BIN)/splh-bench datasets $(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") \
+	@if [ -n '$(filter dataset.shipped dataset.build.%,$(KEYS))' ] || $(BIN)/splh-bench datasets $(if $(CONFIG_DIR),"--config-dir=$$CONFIG_DIR") \
 		| grep -A1 -x -e "$$DATASET  *missing .*" | grep -q ': built from'; \
 		then $(SUBMAKE) --no-print-directory VENV=$(VENV) $(VENV)/.with-images; fi
 	@$(BIN)/splh-bench data $(OPTIONS)

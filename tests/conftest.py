@@ -9,12 +9,14 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from splh_bench.cli import main
+from splh_bench.data import sources
 from splh_bench.runs.launchers.local import Processes
 from tests.helpers import clusters, read_csv
 
 pytest_plugins = ["tests.images"]
 
 _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
+_SHIPPED = sources.SHIPPED
 
 # A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -22,12 +24,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test has its own folders and one BLAS thread, and may download nothing."""
+    """Each test has its own folders and one BLAS thread, no real data, and no downloads."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("SPLH_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("SPLH_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("SPLH_OFFLINE", "1")
+    monkeypatch.setattr(sources, "SHIPPED", tmp_path / "no clone")
     (tmp_path / "data").mkdir()
     imported = set(sys.modules)
     with threadpool_limits(1):
@@ -48,6 +51,13 @@ def without_worker_processes(request, monkeypatch):
 
     if not any(map(request.node.get_closest_marker, ("slow", "slurm"))):
         monkeypatch.setattr(Processes, "__call__", in_turn)
+
+
+@pytest.fixture
+def shipped_data(request, monkeypatch):
+    """Let the test find the datasets that a clone holds."""
+    assert request.node.get_closest_marker("slow")
+    monkeypatch.setattr(sources, "SHIPPED", _SHIPPED)
 
 
 @pytest.fixture

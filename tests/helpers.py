@@ -89,7 +89,7 @@ def built_in_method(name, dataset="mnist", anchors=None, **parameters):
     choices = {f"method.{key}": value for key, value in parameters.items()}
     job = composer().job({"method": name, "dataset": dataset} | choices)
     config = dataset_config(job, composer().files)
-    set_values_for_dataset(job, config, config.kind, composer().files.names("dataset"))
+    set_values_for_dataset(job, config, config.kind, composer())
     return method_spec(job, FreshImports([]), anchors)
 
 

@@ -48,10 +48,9 @@ def test_every_published_record_has_todays_versions():
     assert sum(path.is_file() for path in (ROOT / "results").rglob("*")) < 500
 
 
-FILES = {"mnist": "mnist", "cifar100_resnet18": "cifar100_resnet18_pca128.h5",
-         "mirflickr_tags": "cross_modal", "wiki": "cross_modal"}  # fmt: skip
 SAMPLE = {
     "SPLH": "mnist method=splh split=test",
+    "rebuilt features": "cifar10_vgg16 method=hcoh split=test",
     "anchors": "mnist method=hcoh anchors=1000",
     "a top K": "cifar100_resnet18 method=bsodh split=test",
     "tags": "mirflickr_tags method=foh",
@@ -70,9 +69,10 @@ SAMPLE = {
 
 
 @pytest.mark.parametrize("kind", SAMPLE)
-def test_a_published_record_of_each_kind_is_made_again(cli, real_data, kind):
+def test_a_published_record_of_each_kind_is_made_again(cli, real_data, shipped_data, kind):
     dataset, *keys = SAMPLE[kind].split()
-    real_data(FILES[dataset])
+    if dataset in ("mirflickr_tags", "wiki"):
+        real_data("cross_modal")
     record = next(
         record
         for record in published()
@@ -80,7 +80,6 @@ def test_a_published_record_of_each_kind_is_made_again(cli, real_data, kind):
     )
     cli(shlex.split(record.command)[1:], "curve=false")
     again, before = read_csv("outputs/runs.csv")[-1], record.checkpoints[-1]
-    if again["dataset_digest"] != record.spec.dataset.digest:
-        pytest.skip("these features were built on another machine")
+    assert again["dataset_digest"] == record.spec.dataset.digest
     for score in {"map", "precision_h2", "forgetting"} & before.keys():
         assert float(again[score]) == pytest.approx(before[score], abs=0.005)

@@ -9,6 +9,7 @@ about:
 queries_per_class: 10
 stream: 50000
 files: {cifar100_resnet18_pca128.h5: null}
+shipped: cifar100_resnet18
 build:
   source: cifar100
   model: resnet18.a1_in1k

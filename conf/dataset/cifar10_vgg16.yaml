@@ -4,6 +4,8 @@ label: CIFAR-10 (VGG16 features rebuilt with timm)
 kind: rebuilt
 role: cifar10
 files: {cifar10_vgg16.h5: null}
+copy: cifar10_vgg16.npz
+shipped: cifar10_vgg16
 shape: [60000, 4096]
 about:
   any: >-

@@ -10,7 +10,8 @@ from typing import Any
 
 from splh_bench.files import relative
 
-_CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[2]
+"""The folder of the clone, if the package runs from one."""
 
 
 def words_of(choices: dict[str, Any], *, interpolate: bool = False) -> list[str]:
@@ -64,7 +65,7 @@ def redraw_command(experiment: str) -> str:
 
 def _make(*words: str) -> str:
     """Return the call of make, or "" outside a checkout."""
-    if Path.cwd() != _CHECKOUT or not (_CHECKOUT / "Makefile").exists():
+    if Path.cwd() != CHECKOUT or not (CHECKOUT / "Makefile").exists():
         return ""
     is_usual = relative(sys.prefix) == ".venv" or sys.prefix == sys.base_prefix
     return shlex.join(["make", *words, *([] if is_usual else [f"VENV={relative(sys.prefix)}"])])

@@ -1,5 +1,6 @@
 """The one way in which this package compiles a kernel, and where compiled code is kept."""
 
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -57,7 +58,9 @@ def _cache_folder(source: Path, name: str) -> Path:
 
     Given a folder that cannot, numba would go on to the next place itself, without `name`.
     """
-    homes = _USERS_CACHE, source.parent / "__pycache__", user_cache_dir("numba", appauthor=False)
+    # Numba adds up to 150 characters, and Windows allows 260 in all: too few for site-packages.
+    beside_the_source = None if sys.platform == "win32" else source.parent / "__pycache__"
+    homes = _USERS_CACHE, beside_the_source, user_cache_dir("numba", appauthor=False)
     folders = [Path(home, name).absolute() for home in homes if home]
     return next(filter(_is_writable, folders), folders[-1])
 

@@ -1,14 +1,13 @@
 """The paper's tables, on real data where it is at hand and on small files in the same layouts."""
 
+import itertools
 import re
 import shutil
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from splh_bench import SPLH
 from splh_bench.config.experiment_config import experiment_config
 from splh_bench.plugins import load
 from splh_bench.records import provenance as machine
@@ -18,8 +17,7 @@ SMALL = "bits=8 seed=0 jobs=1"
 
 
 @pytest.mark.slow
-def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_data):
-    real_data("mnist")
+def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, shipped_data):
     cli("experiment=table6 method=splh,hcoh bits=32 jobs=1")
     splh, hcoh = read_csv("outputs/tables/table6_mnist_comparison.csv")
     assert float(splh["map_paper"]) == 0.774
@@ -38,13 +36,14 @@ def test_splh_and_hcoh_on_mnist_match_the_paper_and_the_authors_code(cli, real_d
     ("table", "dataset", "file", "floor"),
     [
         ("table4", "cifar10_resnet18", "cifar10_resnet18.h5", 0.25),
-        ("table5", "cifar100_resnet18", "cifar100_resnet18_pca128.h5", 0.04),
+        ("table5", "cifar100_resnet18", None, 0.04),
     ],
 )
 def test_stand_ins_are_labelled_and_not_set_beside_the_paper(
-    cli, real_data, table, dataset, file, floor
+    cli, real_data, shipped_data, table, dataset, file, floor
 ):
-    real_data(file)
+    if file:
+        real_data(file)
     ended = cli(f"experiment={table} dataset={dataset} method=splh", SMALL)
     assert float(ended.runs[0]["map"]) > floor
     for path in Path("outputs/tables").iterdir():
@@ -135,14 +134,15 @@ def test_a_busy_machine_gives_cpu_time_until_it_is_idle(cli, monkeypatch):
     command = "experiment=table7 dataset=digits method=splh seed=0"
     cli("dataset=digits")
     monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: True)
-    learn = SPLH._learn
-    monkeypatch.setattr(SPLH, "_learn", lambda *given: (time.sleep(0.02), learn(*given))[1])
+    ticks = itertools.count()
+    clocks = {"perf_counter": lambda: 7 * next(ticks), "process_time": lambda: next(ticks)}
+    monkeypatch.setattr("splh_bench.runs.shared_work.time", type("Clock", (), clocks))
     ended = cli(command)
     assert "training time in CPU seconds" in ended.out
     (row,) = read_csv("outputs/tables/table7_digits.csv")
     (run,) = (run for run in ended.runs if run["timed"] == "True")
     assert (row["clock"], row["digits_demo_data_measured"]) == ("CPU", run["train_cpu_seconds"])
-    assert float(run["train_seconds"]) > float(run["train_cpu_seconds"]) + 0.25
+    assert float(run["train_seconds"]) == 7 * float(run["train_cpu_seconds"])
     assert "Runs to do: 0" in cli(command).err
     monkeypatch.setattr(machine.LoadWatch, "was_busy", lambda _: False)
     assert "Runs to do: 1" in cli(command).err

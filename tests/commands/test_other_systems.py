@@ -2,13 +2,16 @@
 
 import ntpath
 import os
+import re
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from splh_bench import compiled
 from splh_bench.files import relative
-from tests.helpers import COMMAND, write
+from tests.helpers import COMMAND, ROOT, write
 
 
 def test_a_path_on_another_drive_stays_whole(monkeypatch):
@@ -40,3 +43,20 @@ def test_an_accent_prints_under_an_ascii_locale():
     plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [*COMMAND, "--config-dir=mine", "dataset=d", "method=lsh"]
     assert rb"Caf\xe9" in subprocess.check_output(command, env=plain)
+
+
+def test_no_path_of_the_kernels_cache_passes_the_limit_of_windows(monkeypatch):
+    """Numba's own part is a folder with a SHA-1 in its name, and a temporary file in that."""
+    home = Path("C:/Users/a_rather_long_user_name/AppData/Local/numba/Cache")
+    installed = Path("projects/" * 12, "site-packages/splh_bench/metrics/mutual_information.py")
+    monkeypatch.setattr(compiled, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(compiled, "user_cache_dir", lambda *_, **__: home)
+    monkeypatch.setattr(compiled, "_USERS_CACHE", "")
+    folder = compiled._cache_folder(installed, f"kernels-{'0' * 16}").relative_to(Path.cwd())
+    kernels = [
+        f"{file.parent.name}_{'0' * 40}/{file.stem}.{name}-999.py314.10.nbc.tmp.{'0' * 16}"
+        for file in (*ROOT.glob("src/**/*.py"), *ROOT.glob("baselines/*.py"))
+        for name in re.findall(r"@(?:kernel|inlined)\ndef (\w+)", file.read_text("utf-8"))
+    ]
+    assert len(kernels) > 20
+    assert len(str(folder / max(kernels, key=len))) < 260

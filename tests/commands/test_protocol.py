@@ -76,11 +76,15 @@ def test_training_time_adds_up_and_leaves_out_the_encoding(cli, monkeypatch):
     ticks = itertools.count()
     clock = type("Clock", (), {"perf_counter": lambda: next(ticks), "process_time": float})
     monkeypatch.setattr("splh_bench.runs.shared_work.time", clock)
+    reading = type("Clock", (), {"perf_counter": itertools.count().__next__})
+    monkeypatch.setattr("splh_bench.runs.encoding.time", reading)
     runs = cli(RUN).runs
     # Each timed step takes one tick: all the learning so far, and this checkpoint's solving.
     assert [float(run["train_seconds"]) for run in runs] == [2, 3, 4, 5, 6, 7]
     assert {float(run["stretch_seconds"]) for run in runs} == {2}
-    assert all(0 < float(run["encode_seconds"]) < 1 for run in runs)  # they share one pass
+    # The checkpoints share a pass over the queries and one over the database, of a tick each.
+    # Each is charged its reading and its map, which are thirds, and a sixth of its product.
+    assert [float(run["encode_seconds"]) for run in runs] == [close_to(2 * (2 + 1 / 6) / 3)] * 6
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from splh_bench import command_text
 from splh_bench.config.job_config import JobConfig
 from splh_bench.paper import numbers
 from tests.data.test_downloads import server  # noqa: F401
-from tests.helpers import ROOT, clusters, read_csv, save_mat, through_make
+from tests.helpers import ROOT, clusters, read_csv, save_mat, through_make, write
 
 TABLE = "experiment=table4 method=lsh bits=8 seed=0"
 X, Y = clusters(1200, 8, 10)
@@ -55,7 +55,7 @@ def test_the_authors_file_comes_first_and_the_rebuilt_one_last(cli, small_cifar)
     rebuild()
     ended = cli(TABLE)
     assert_used(ended, "features rebuilt", "table4_cifar10_vgg16")
-    assert ended.err.startswith("CIFAR-10 (VGG16 features rebuilt")
+    assert "with timm) takes the place of CIFAR-10" in ended.err.splitlines()[0]
     assert "not the authors' own" in Path("outputs/tables/table4_cifar10_vgg16.md").read_text()
     assert "CIFAR10_VGG16_fc7.mat is missing" in cli(TABLE, "dataset=cifar10", status=2).err
     authors()
@@ -85,24 +85,55 @@ def test_a_stand_in_takes_a_place_only_where_nothing_better_does(cli, small_cifa
 
 
 @pytest.mark.slow
-def test_the_download_comes_between(cli, small_cifar, server):  # noqa: F811
+def test_the_authors_file_is_downloaded_only_on_request(cli, small_cifar, server):  # noqa: F811
     rebuild()
-    server.files["cifar"], server.fault = authors("served.mat"), "dead link"
-    mirror = f"dataset.url={server.url}cifar"
-    ended = cli(TABLE, mirror)
+    assert_used(cli(TABLE), "features rebuilt", "table4_cifar10_vgg16")
+    assert not server.requests
+    server.files["places"] = authors("served.mat")  # behind Drive's confirmation page
+    assert_used(cli(TABLE, "dataset=cifar10"), "the authors' features", "table4_cifar10")
+    assert_used(cli(TABLE), "the authors' features", "table4_cifar10")
+
+
+@pytest.mark.slow
+def test_table_5_tries_places205_before_it_draws_the_stand_in(cli, shipped_data, server):  # noqa: F811
+    server.fault = "dead link"
+    ended = cli("experiment=table5 method=lsh bits=8 seed=0")
+    assert re.search("download failed.*404.*reproduce nothing.*Runs to do", ended.err, re.S)
+    assert_used(ended, "stand-in", "table5_cifar100_resnet18")
+
+
+@pytest.mark.slow
+def test_a_clone_has_the_published_features_unless_the_user_has_their_own(cli, shipped_data):
+    ended = cli(TABLE.replace("lsh", "hcoh"), f"reuse={ROOT / 'results'}")
+    assert "Runs to do: 0" in ended.err  # so the content is that of the published records
     assert_used(ended, "features rebuilt", "table4_cifar10_vgg16")
-    assert re.search("takes the place of CIFAR-10.* its download failed.*404", ended.err)
-    server.fault = None
-    ended = cli(TABLE, mirror)
-    assert_used(ended, "features rebuilt", "table4_cifar10_vgg16")
-    assert "Downloading" not in ended.err
-    assert_used(cli(TABLE, mirror, "seed=1"), "the authors' features", "table4_cifar10")
+    rebuild()
+    assert "1,200 items" in cli(TABLE).err
+
+
+@pytest.mark.slow
+def test_the_clones_files_serve_only_their_own_content(cli, shipped_data):
+    other = "files: {mnist/train-labels-idx1-ubyte.gz: 'md5:0'}"
+    write({"mine/dataset/shorter.yaml": "defaults: [mnist, _self_]\nstream: 99"})
+    write({"mine/dataset/fashion.yaml": f"defaults: [mnist, _self_]\n{other}"})
+    assert "70,000 items" in cli("data --config-dir mine dataset=shorter").out
+    assert "is missing" in cli("data --config-dir mine dataset=fashion", status=2).err
+    for key in ("shipped=null", "build.pca=5"):
+        assert "is missing" in cli(f"dataset=cifar100_resnet18 dataset.{key}", status=2).err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["mnist", "cifar10_vgg16", "cifar100_resnet18"])
+def test_an_installed_package_says_how_to_read_a_clones_files(cli, name):
+    (key,) = re.findall(r"data_dir=CLONE[\w/]+", cli(f"dataset={name}", status=2).err)
+    listed = cli("datasets", [key.replace("CLONE", str(ROOT))]).out
+    assert re.search(rf"^{name} +present", listed, re.M)
 
 
 def test_with_no_route_make_commands_show_our_table_and_build_the_features(cli, monkeypatch):
     Path("Makefile").touch()
-    monkeypatch.setattr(command_text, "_CHECKOUT", Path.cwd())
-    redraw, build = (
+    monkeypatch.setattr(command_text, "CHECKOUT", Path.cwd())
+    build, redraw = (
         [word for word in shlex.split(command) if not word.startswith("VENV=")]
         for command in re.findall(r"  make (.*)", cli(TABLE, status=2).err)
     )
@@ -114,7 +145,9 @@ def test_with_no_route_make_commands_show_our_table_and_build_the_features(cli, 
 def test_outside_a_checkout_the_command_runs_without_anything_on_the_path(cli, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
     (command,) = re.findall(r".* data dataset=.*", cli(TABLE, status=2).err)
-    ended = subprocess.run(command, shell=True, capture_output=True, text=True)
+    ended = subprocess.run(
+        f"{command} dataset.shipped=null", shell=True, capture_output=True, text=True
+    )
     assert "cifar-10-python.tar.gz is missing, and SPLH_OFFLINE forbids" in ended.stderr
 
 

@@ -139,3 +139,20 @@ def test_a_file_that_is_moved_or_edited_keeps_its_name(namesakes):
 def test_one_command_tells_them_apart_too(cli, namesakes):
     runs = cli("-m dataset=vgg/features.npz,resnet/features.npz method=lsh", SMALL).runs
     assert {run["dataset"] for run in runs} == {"features.npz", "resnet/features.npz"}
+
+
+@pytest.mark.parametrize("role", ["cifar10", "mnist", "cifar10_vgg16", "mirflickr_tags"])
+def test_a_role_gives_a_file_just_the_parameters_of_that_dataset(cli, own_file, role):
+    for method in ("okh", "adapthash", "sdoh"):
+        shown = f"--cfg job --package method method={method}"
+        assert (
+            cli(shown, f"dataset={own_file} dataset.role={role}").out
+            == cli(shown, f"dataset={role}").out
+        )
+
+
+def test_a_role_reaches_the_run(cli, own_file):
+    for keys, n_anchors in {"": "0", "dataset.role=cifar10": "300"}.items():
+        shutil.rmtree("outputs", ignore_errors=True)
+        (run,) = cli(f"dataset={own_file} method=okh bits=8 curve=false", keys).runs
+        assert run["method.n_anchors"] == n_anchors

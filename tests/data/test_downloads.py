@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import importlib
 import itertools
 import json
 import shutil
@@ -39,7 +38,10 @@ class Handler(BaseHTTPRequestHandler):
         server, name = self.server, urlsplit(self.path).path[1:]
         server.requests.append(self.path)
         fault = server.passing_faults.pop(0) if server.passing_faults else server.fault
-        asked = self.headers["Range"] if server.resumes else None
+        content = server.files.get(name, b"")
+        self.version = f'"{hashlib.md5(content).hexdigest()}"' if server.has_versions else None
+        is_changed = server.heeds_if_range and self.headers["If-Range"] not in (None, self.version)
+        asked = self.headers["Range"] if server.resumes and not is_changed else None
         start = int(asked[6:-1]) if asked else 0
         if fault in STATUSES:
             self.send_error(STATUSES[fault])
@@ -64,7 +66,10 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(206 if start else 200)
         if start:
             self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
-        self.send_header("Content-Length", str(len(content) - start))
+        if self.server.has_lengths:
+            self.send_header("Content-Length", str(len(content) - start))
+        if self.version:
+            self.send_header("ETag", self.version)
         self.send_header("Content-Disposition", 'attachment; filename="file"')
         self.end_headers()
         self.wfile.write(content[start : -99 if fault in ("cut-off transfer", "stall") else None])
@@ -81,9 +86,7 @@ def server(monkeypatch):
     monkeypatch.delenv("SPLH_OFFLINE")
     monkeypatch.setattr(transfer, "TIMEOUT_SECONDS", 1)
     monkeypatch.setattr(transfer, "sleep", int)
-    of_gdown = importlib.import_module("gdown.download")
-    monkeypatch.setattr(of_gdown, "CHUNK_SIZE", 1024)
-    monkeypatch.setattr(of_gdown, "_wait_or_cancel", lambda **_: None)
+    monkeypatch.setattr(transfer, "CHUNK_BYTES", 1024)
     send = HTTPAdapter.send
 
     def send_to_the_server(adapter, request, **options):
@@ -94,6 +97,7 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.fault = {}, [], None
         server.passing_faults, server.starts, server.resumes = [], [], True
+        server.has_versions = server.heeds_if_range = server.has_lengths = True
         server.over = threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -134,7 +138,8 @@ def serve_as_drive(server, _=None):
 
 
 def kept(folder):
-    return [path for path in Path("cache", folder).glob("*/**/*") if path.is_file()]
+    files = [path for path in Path("cache", folder).glob("*/**/*") if path.is_file()]
+    return [path for path in files if path.name != "version"]
 
 
 def downloaded():
@@ -358,5 +363,45 @@ def test_without_cifar10_one_message_lists_the_ways_on(cli):
     first, *ways = cli("experiment=table4", status=2).err.split("\n- ")
     assert first.count("is missing") == 1
     assert "is missing" not in " ".join(ways)
-    for way, words in zip(ways, ("train=false", "3 to 6 hours", "about 1 GB"), strict=True):
+    expected = "data_dir=CLONE/results/data", "3 to 6 hours", "train=false", "add dataset=cifar10"
+    for way, words in zip(ways, expected, strict=True):
         assert words in way
+
+
+def serve_table(server, name, n_rows, seed=0, checksum="null"):
+    """A dataset `name`, whose file is features.csv. A cut one would still be readable."""
+    X, y = clusters(n_rows, 4, 3, seed)
+    rows = (
+        f"{a:+.5f},{b:+.5f},{c:+.5f},{d:+.5f},{n}" for (a, b, c, d), n in zip(X, y, strict=True)
+    )
+    content = server.files[f"{name}/features.csv"] = "\n".join(["a,b,c,d,label", *rows]).encode()
+    if checksum != "null":
+        checksum = f"md5:{hashlib.md5(content).hexdigest()}"
+    keys = f"files: {{features.csv: {checksum}}}\nurl: {server.url}{name}/"
+    write({f"mine/dataset/{name}.yaml": keys})
+    return f"data --config-dir mine dataset={name}"
+
+
+@pytest.mark.parametrize("checksum", ["null", "its own"])
+def test_files_of_one_name_at_two_addresses_are_two_files(cli, server, checksum):
+    for name, n_rows in {"first": 90, "second": 120}.items():
+        assert f"{n_rows} items" in cli(serve_table(server, name, n_rows, 0, checksum)).out
+
+
+@pytest.mark.parametrize("lacking", ["nothing", "has_versions", "heeds_if_range"])
+def test_a_file_that_changed_after_a_cut_is_started_again(cli, server, lacking):
+    setattr(server, lacking, False)
+    command, server.fault = serve_table(server, "table", 300), "cut-off transfer"
+    cli(command, status=2)
+    serve_table(server, "table", 300, seed=1)
+    server.fault = None
+    cli(command)
+    assert [path.read_bytes() for path in downloaded()] == [*server.files.values()]
+
+
+def test_without_a_length_only_a_checksum_shows_that_a_file_is_whole(cli, server):
+    server.has_lengths, server.fault = False, "cut-off transfer"
+    assert "has no checksum" in cli(serve_table(server, "table", 300), status=2).err
+    assert not downloaded()
+    server.fault = None
+    assert "300 items" in cli(serve_table(server, "table", 300, checksum="its own")).out

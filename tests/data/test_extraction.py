@@ -4,12 +4,14 @@ import hashlib
 import io
 import json
 import pickle
+import shutil
 import struct
 import sys
 import tarfile
 import zlib
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+from unittest.mock import Mock
 
 import h5py
 import numpy as np
@@ -23,6 +25,7 @@ from sklearn.decomposition import PCA
 from splh_bench.data.images import labelled_images
 from splh_bench.data.images import network as networks
 from splh_bench.data.images.labelled_images import open_images
+from splh_bench.data.images.network import best_device
 from splh_bench.errors import InputError
 from tests.helpers import TESTS, load
 from tests.images import thumbnail
@@ -309,9 +312,24 @@ def test_a_dataset_is_built_as_its_file_says_and_the_build_resumes(cli, network,
     network.stop_at, network.seen[:] = None, []
     assert "36 items, 5 features" in cli(command).out
     assert network.seen == [0, *range(20, 36)]
-    with h5py.File("cache/downloads/cifar100_resnet18_pca128.h5") as file:
+    assert "36 items, 4 features" in cli(command.replace("pca=5", "pca=4"), "cache_dir=other").out
+    shutil.copytree("cache/downloads", "other/downloads", dirs_exist_ok=True)
+    assert "36 items, 4 features" in cli(command.replace("pca=5", "pca=4"), "cache_dir=other").out
+    with h5py.File(*Path("cache/downloads").glob("*/cifar100_resnet18_pca128.h5")) as file:
         assert json.loads(file.attrs["preprocessing"]) == {
             "crop_pct": 1,
             "interpolation": "bilinear",
         }
         assert set(file["labels"]) == {b"0", b"1", b"2"}
+
+
+@pytest.mark.parametrize(
+    ("has_cuda", "has_mps", "device"),
+    [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")],
+)
+def test_any_gpu_is_preferred_to_the_cpu(monkeypatch, has_cuda, has_mps, device):
+    torch = Mock()
+    torch.cuda.is_available.return_value = has_cuda
+    torch.backends.mps.is_available.return_value = has_mps
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    assert best_device() == device

@@ -100,6 +100,10 @@ class ConfigFiles:
         """Return those of the names that only the user's folders have."""
         return [name for name in self.names(group) if not self._ours.is_config(f"{group}/{name}")]
 
+    def built_in_file(self, path: str) -> dict[str, Any]:
+        """Return the content of one of our own files, without those that it extends."""
+        return _content(path, [self._ours]) or {}
+
     def users_file(self, path: str) -> dict[str, Any] | None:
         """Return the content of the file that Hydra reads for `path`, if that is a user's."""
         is_ours = self._ours.is_config(path)

@@ -11,6 +11,7 @@ from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable, relative
 
 _FEWEST_CHECKPOINTS = 5
+_USUAL_ROLE = "mnist"
 
 
 @dataclass
@@ -19,8 +20,19 @@ class ChosenDataset(DatasetConfig):
 
     yaml_name: str = ""
     named_after_file: bool = False
+    names_its_parameters: bool = False
+    """Whether `role` or `parameters_of` was given, and is not just the default."""
     words: list[str] = field(default_factory=list, compare=False)
     """The overrides that choose this data."""
+
+
+def dataset_for_parameters(job: JobConfig) -> ChosenDataset:
+    """Return those keys of the job's dataset that decide a method's values. None is checked."""
+    keys = job.section("dataset")
+    deciding = {key: keys[key] for key in keys.keys() & {"kind", "role", "parameters_of"}}
+    config = ChosenDataset(**deciding, yaml_name=job.name("dataset"))
+    _resolve_role(config)
+    return config
 
 
 def dataset_config(job: JobConfig, files: ConfigFiles) -> ChosenDataset:
@@ -29,6 +41,10 @@ def dataset_config(job: JobConfig, files: ConfigFiles) -> ChosenDataset:
     _check_names(config, files.names("dataset"))
     _check_effects(config)
     _resolve_role(config)
+    if config.shipped:
+        shipped = files.built_in_file(f"dataset/{config.shipped}")
+        if any(keys.get(key) != shipped.get(key) for key in ("files", "build")):
+            config.shipped = None  # it extends that dataset, but with other content
     for key in {"checkpoint_every", "freeze_every"} - chosen.keys():
         if "stream" in chosen and _FEWEST_CHECKPOINTS * (keys.get(key) or 0) > (config.stream or 0):
             setattr(config, key, None)  # it then follows the shortened stream
@@ -52,6 +68,9 @@ def dataset_config(job: JobConfig, files: ConfigFiles) -> ChosenDataset:
 
 
 def _resolve_role(config: ChosenDataset) -> None:
+    """Fill in the keys whose default is the dataset's role."""
+    config.names_its_parameters = bool(config.role or config.parameters_of)
+    config.role = config.role or _USUAL_ROLE
     config.parameters_of = config.parameters_of or config.role
     config.place_of = config.place_of or config.role
     if config.kind in ("paper", "rebuilt"):
@@ -67,7 +86,7 @@ def _located(path: str, dataset: str, folders: list[Path]) -> str:
 
 
 def _check_names(config: ChosenDataset, datasets: list[str]) -> None:
-    roles = dict.fromkeys(("role", "parameters_of", "place_of", "numbers_of"), datasets)
+    roles = dict.fromkeys(("role", "parameters_of", "place_of", "numbers_of", "shipped"), datasets)
     for key, known in {"kind": KINDS, **roles}.items():
         if (value := getattr(config, key)) not in (*known, None):
             raise unknown_name(f"dataset.{key}", value, known)

@@ -81,7 +81,7 @@ def has_expected_shape(config: DatasetConfig, n_items: int, n_features: int) -> 
     """Whether features of this shape can be the ones that the config describes."""
     if not config.shape or config.shape[1:] != [n_features]:
         return False
-    tolerance = _ROW_TOLERANCE.get(config.role, 0) if config.kind == "paper" else 0
+    tolerance = _ROW_TOLERANCE.get(str(config.role), 0) if config.kind == "paper" else 0
     return abs(n_items - config.shape[0]) <= tolerance * config.shape[0]
 
 

@@ -1,7 +1,7 @@
 """Fetching a file into the cache. Only a whole, checked file ever gets its name there.
 
 A file arrives in `partial/`, waits in `unchecked/` until it passes its check, and is then moved to
-`downloads/`. The first two have a folder for each address.
+`downloads/`. It is kept under its checksum or its address, as two files may have one name.
 """
 
 import gzip
@@ -42,22 +42,33 @@ def check_checksum(checksum: str, path: Path) -> None:
         )
 
 
-def fetch(
-    name: str, url: str, folders: Folders, check: Callable[[Path], object], cost: str = ""
-) -> Path:
-    """Download the file `name` from `url`, which is its address, or its folder's if it ends in /.
+def address_of(name: str, url: str) -> str:
+    """Return the file's address. `url` is that address, or its folder's if it ends in /."""
+    return url + Path(name).name if url.endswith("/") else url
 
-    `check` raises if a download is not that file. The download is then kept, and the next call
+
+def fetch(
+    name: str,
+    url: str,
+    checksum: str | None,
+    folders: Folders,
+    check: Callable[[Path], object] | None = None,
+    cost: str = "",
+) -> Path:
+    """Download the file `name`, and return its place in the cache.
+
+    A download that fails its `checksum`, or for which `check` raises, is kept apart. The next call
     checks it again instead of downloading it.
     """
-    url = url + Path(name).name if url.endswith("/") else url
+    url = address_of(name, url)
 
     def missing(cause: str, *ways_on: str) -> MissingDataError:
         size = f" ({cost})" if cost else ""
         by_hand = f"Supply the file{size}: download {url} and save it as {folders.data / name}"
         return MissingDataError(f"{name} is missing{cause}.", *filter(None, ways_on), by_hand)
 
-    target, partial = folders.downloads / name, folders.cache / "partial" / digest(url)
+    target = folders.obtained_from(checksum or url) / name
+    partial = folders.cache / "partial" / digest(url)
     unchecked = folders.cache / "unchecked" / digest(url) / target.name
     if is_offline() and not unchecked.is_file():
         raise missing(", and SPLH_OFFLINE forbids downloads")
@@ -69,9 +80,9 @@ def fetch(
             from splh_bench.data import transfer  # slow to import, and rarely needed
 
             logger.info("Downloading %s from %s", name, url)
-            arriving = partial / "arriving" / target.name
+            arriving = partial / "arriving"
             try:
-                transfer.download(url, arriving)
+                transfer.download(url, arriving, has_checksum=bool(checksum))
             except transfer.TransferError as error:
                 kept = ""
                 if n_bytes := transfer.bytes_received(arriving):
@@ -82,7 +93,10 @@ def fetch(
             _move(arriving, unchecked)
             shutil.rmtree(partial)
         try:
-            check(unchecked)
+            if checksum:
+                check_checksum(checksum, unchecked)
+            if check:
+                check(unchecked)
         except Exception as error:  # the file is worth keeping whatever went wrong, memory too
             reason = _sentence(error).replace(f"{unchecked}: ", "")
             kept = f"Download it again, after deleting the copy that is kept at {unchecked}"

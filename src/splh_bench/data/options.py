@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
+from splh_bench.fingerprint import digest
+
 KINDS = ("paper", "rebuilt", "stand-in", "synthetic", "demo", "public", "own")
 SIZES = ("queries", "queries_per_class", "stream", "checkpoint_every", "freeze_every", "top_k",
          "neighbours")  # fmt: skip
@@ -49,8 +51,8 @@ class DatasetConfig:
     about: dict[str, str] = field(default_factory=dict)
     """How the data was made, for the notes of every output: by digest of the content, or `any`."""
 
-    role: str = "mnist"
-    """The default of the next three."""
+    role: str | None = None
+    """The default of the next three. Without it, the dataset takes MNIST's place."""
     parameters_of: str | None = None
     """The dataset whose `tuned` parameters methods take."""
     numbers_of: str | None = None
@@ -64,6 +66,8 @@ class DatasetConfig:
     """The names of its files in `data_dir`, each with a checksum such as sha256:…, or with none."""
     copy: str | None = None
     """One other file in `data_dir` that holds the same data."""
+    shipped: str | None = None
+    """The built-in dataset whose files in a clone's `results/data` it may read."""
     subfolder: str = ""
     """A folder inside `data_dir` in which its files are looked for too."""
     url: str | None = None
@@ -122,10 +126,14 @@ class Folders:
     def downloads(self) -> Path:
         return self.cache / "downloads"
 
-    def find(self, name: str, subfolder: str = "") -> Path | None:
-        """The user's copy of a file, or else a downloaded one."""
-        paths = (folder / name for folder in (self.data, self.data / subfolder, self.downloads))
-        return next((path for path in paths if path.is_file()), None)
+    def find(self, name: str, origin: str, subfolder: str = "") -> Path | None:
+        """Return the user's copy of a file, or else the one that was obtained from `origin`."""
+        folders = self.data, self.data / subfolder, self.obtained_from(origin)
+        return next((folder / name for folder in folders if (folder / name).is_file()), None)
+
+    def obtained_from(self, origin: str) -> Path:
+        """Return the folder for a file with this checksum, address or way of being built."""
+        return self.downloads / digest(origin)
 
 
 def is_a_path(name: str) -> bool:

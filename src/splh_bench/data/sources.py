@@ -3,13 +3,13 @@
 import pkgutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from splh_bench.command_text import data_command
+from splh_bench.command_text import CHECKOUT, data_command
 from splh_bench.data.description import about_row_count, has_expected_shape
-from splh_bench.data.download import check_checksum, fetch
+from splh_bench.data.download import address_of, check_checksum, fetch
 from splh_bench.data.options import DatasetConfig, Folders
 from splh_bench.data.readers.open_any_format import open_samples, open_together
 from splh_bench.data.samples import Samples
@@ -18,13 +18,37 @@ from splh_bench.errors import InputError, MissingDataError
 _IF_PRESENT = " if present"
 """After a variable's name in a dataset's config: a file without it is read as any other is."""
 
+SHIPPED = CHECKOUT / "results" / "data"
+"""The files that a clone holds. An installed package has no such folder."""
+
+_FROM_A_CLONE = (
+    "Read the copy that a clone of splh-bench holds: add data_dir=CLONE/results/data, where CLONE"
+    " is the clone's folder"
+)
+_DECIDE_NO_FEATURES = ("device", "precision", "batch_size")
+
 
 def present_files(config: DatasetConfig, folders: Folders) -> list[Path]:
-    """Return the dataset's files on this machine, or none unless all are here."""
+    """Return the dataset's files, or none unless all are here. A clone's own come last."""
+    found = _files_in(config, folders)
+    if not found and config.shipped:
+        return _files_in(config, replace(folders, data=SHIPPED))
+    return found
+
+
+def _files_in(config: DatasetConfig, folders: Folders) -> list[Path]:
     found = [_find(name, config, folders) for name in config.files]
     if not all(found) and config.copy:
-        found = [folders.find(config.copy, config.subfolder)]
+        found = [folders.find(config.copy, "", config.subfolder)]
     return list(filter(None, found)) if all(found) else []
+
+
+def _origin_of(name: str, config: DatasetConfig) -> str:
+    """Return what tells the file from others of its name: how it is built, or else what it is."""
+    if config.build:
+        keys = asdict(config.build)
+        return repr({key: keys[key] for key in keys if key not in _DECIDE_NO_FEATURES})
+    return config.files[name] or address_of(name, config.url or "")
 
 
 def is_present(config: DatasetConfig, folders: Folders) -> bool:
@@ -52,8 +76,10 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
             for name in config.files
         ]
     except MissingDataError as error:
-        ways_on = filter(None, [*error.ways_on, config.if_missing])
-        raise MissingDataError(error.cause, *ways_on) from error
+        ways_on = [*error.ways_on, config.if_missing]
+        if config.shipped:
+            ways_on.insert(0, _FROM_A_CLONE)
+        raise MissingDataError(error.cause, *filter(None, ways_on)) from error
 
 
 def build_file(config: DatasetConfig, folders: Folders) -> None:
@@ -62,20 +88,19 @@ def build_file(config: DatasetConfig, folders: Folders) -> None:
 
     assert config.build
     (name,) = config.files
-    extract(config.build, folders.downloads / name, folders, config.url)
+    output = folders.obtained_from(_origin_of(name, config)) / name
+    extract(config.build, output, folders, config.url)
 
 
 def _find(name: str, config: DatasetConfig, folders: Folders) -> Path | None:
     """A gzipped file may have been unpacked."""
-    paths = (folders.find(one, config.subfolder) for one in (name, name.removesuffix(".gz")))
-    return next(filter(None, paths), None)
+    origin, names = _origin_of(name, config), (name, name.removesuffix(".gz"))
+    return next(filter(None, (folders.find(one, origin, config.subfolder) for one in names)), None)
 
 
 def _download(name: str, config: DatasetConfig, folders: Folders) -> Path:
     def check(path: Path) -> None:
-        if checksum := config.files[name]:
-            check_checksum(checksum, path)
-        elif config.shape:  # no checksums are published for the authors' files
+        if config.shape and not config.files[name]:  # the authors' files have no checksums
             with _open_files([path], config) as samples:
                 if not has_expected_shape(config, *samples.shape):
                     raise InputError(
@@ -83,7 +108,7 @@ def _download(name: str, config: DatasetConfig, folders: Folders) -> Path:
                     )
 
     if config.url and not config.build:
-        return fetch(name, config.url, folders, check, config.cost)
+        return fetch(name, config.url, config.files[name], folders, check, config.cost)
     way_on = f"Put it at {folders.data / name}"
     if config.build:
         way_on = f"Have the features {how_it_is_obtained(config)}."

@@ -3,7 +3,7 @@
 from omegaconf import DictConfig
 
 from splh_bench.config.composer import Composer
-from splh_bench.config.dataset_config import ChosenDataset
+from splh_bench.config.dataset_config import dataset_for_parameters
 from splh_bench.config.plugin_specs import base_score
 from splh_bench.config.schema import DELETED, Choices, RunConfig, chosen_scores
 from splh_bench.config.tuned_parameters import TunedParameters
@@ -16,11 +16,8 @@ from splh_bench.planning.workspace import Workspace
 def effective_config(composer: Composer, choices: Choices) -> DictConfig:
     """The data is read only if it decides a value: through tuned parameters, or by its size."""
     job = composer.job(choices)
-    run, keys = job.root(RunConfig), job.section("dataset")
-    parameters_of = keys.get("parameters_of") or keys.get("role", ChosenDataset.role)
-    dataset = ChosenDataset(parameters_of=parameters_of, yaml_name=job.name("dataset"))
-    kind = keys.get("kind", dataset.kind)
-    set_values_for_dataset(job, dataset, kind, composer.files.names("dataset"))
+    run, dataset = job.root(RunConfig), dataset_for_parameters(job)
+    set_values_for_dataset(job, dataset, dataset.kind, composer)
     job.set({"method.tuned": DELETED})
     if job.refers_to("dataset.") or TunedParameters(composer.files.folders).exist(run.tuning):
         job = composer.job(choices)

@@ -48,7 +48,6 @@ class Experiment:
         """Why each dataset that is not available is not, by its label."""
         self.substitutions: list[str] = []
         """A message for each dataset whose substitute is used."""
-        self.has_put_off_a_download = False
 
     @property
     def lacks_streams(self) -> bool:
@@ -81,12 +80,8 @@ class Experiment:
             if places & {name, chosen_dataset(workspace, name, self._chosen).place_of}
         ]
 
-    def plan(self, datasets: list[str], may_download: bool) -> None:
-        """Set `requests`: for every dataset that the user named, or else for the best available.
-
-        Without `may_download`, a dataset's substitute is taken if only that is on this machine.
-        """
-        self.requests, self.missing, self.substitutions = [], {}, []
+    def plan(self, datasets: list[str]) -> None:
+        """Set `requests`: for every dataset that the user named, or else for the best available."""
         is_named, served = "dataset" in self._chosen, set()
         for dataset in datasets:
             config = chosen_dataset(self._workspace, dataset, self._chosen)
@@ -95,30 +90,24 @@ class Experiment:
                 continue
             substitute = None if is_named else self.config.if_missing.get(dataset)
             try:
-                self.requests += self._requests_on_either(dataset, substitute, may_download)
+                self.requests += self._requests_on_either(dataset, substitute)
                 served.add(config.place_of)
             except MissingDataError as error:
                 if not is_optional:
                     self.missing[str(config.label)] = str(error)
 
-    def _requests_on_either(
-        self, dataset: str, substitute: str | None, may_download: bool
-    ) -> list[Request]:
+    def _requests_on_either(self, dataset: str, substitute: str | None) -> list[Request]:
         if not substitute:
             return self._requests_on(dataset)
-        workspace, folders = self._workspace, self._workspace.datasets.folders
-        first, second = (chosen_dataset(workspace, d, self._chosen) for d in (dataset, substitute))
-        is_only_choice = is_present(second, folders) and not is_present(first, folders)
-        if is_only_choice and workspace.settings.train and not may_download:
-            self.has_put_off_a_download = True
-            missing = MissingDataError(
-                f"No run is left to do, so nothing is downloaded. dataset={dataset} fetches it."
-            )
-        else:
-            try:
-                return self._requests_on(dataset)
-            except MissingDataError as error:
-                missing = error
+        first, second = (
+            chosen_dataset(self._workspace, name, self._chosen) for name in (dataset, substitute)
+        )
+        try:
+            self._check_download_is_wanted(first, second)
+            return self._requests_on(dataset)
+        except MissingDataError as error:
+            missing = error
+        by_hand = [way for way in missing.ways_on if way != first.if_missing]
         try:
             requests = self._requests_on(substitute)
         except MissingDataError as error:
@@ -126,13 +115,28 @@ class Experiment:
                 "See our published results now. That needs no data, and takes a few seconds."
                 f"\n    {redraw_command(self.name)}"
             )
-            by_hand = [way for way in missing.ways_on if way != first.if_missing]
-            ways_on = [published, *error.ways_on, *by_hand] if error.ways_on else []
-            raise MissingDataError(missing.cause, *ways_on) from error
-        self.substitutions.append(
-            f"{second.label} takes the place of {first.label}. {missing.cause}"
-        )
+            ways_on = [*error.ways_on, published, *by_hand] if error.ways_on else []
+            raise MissingDataError(error.cause, *ways_on) from error
+        lines = [missing.cause, f"{second.label} takes the place of {first.label}."]
+        if second.kind == "stand-in":
+            lines.append("It is a stand-in, so its scores reproduce nothing of the paper.")
+        self.substitutions.append(" ".join(lines) + "".join(f"\n- {way}" for way in by_hand))
         return requests
+
+    def _check_download_is_wanted(self, first: ChosenDataset, substitute: ChosenDataset) -> None:
+        """Rebuilt features spare the download of the first choice. A stand-in does not."""
+        workspace = self._workspace
+        is_spared = substitute.kind == "rebuilt" and "dataset.url" not in self._chosen
+        if (
+            is_spared
+            and workspace.settings.train
+            and not is_present(first, workspace.datasets.folders)
+        ):
+            cost = f" ({first.cost})" if first.cost else ""
+            raise MissingDataError(
+                f"The file of {first.label} is not here: {', '.join(first.files)}.",
+                f"To download and use that file{cost}, add dataset={first.yaml_name}",
+            )
 
     def _requests_on(self, dataset: str) -> list[Request]:
         workspace, requests = self._workspace, []

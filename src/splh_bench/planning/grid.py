@@ -87,7 +87,7 @@ def spec_of(workspace: Workspace, job: JobConfig, run: RunConfig) -> tuple[RunSp
     protocol = choose_protocol(dataset, info, split=split.name, fold=fold, **rules)
     sizes = {"stream": protocol.stream, "checkpoint_every": protocol.checkpoint_every}
     job.set({"dataset": as_literal({"name": info.name, "label": info.label, **sizes})})
-    set_values_for_dataset(job, dataset, info.kind, workspace.composer.files.names("dataset"))
+    set_values_for_dataset(job, dataset, info.kind, workspace.composer)
     method = method_spec(job, workspace.imports, run.anchors)
     corruptions = corruption_specs(job, workspace.composer, workspace.imports, info.multi_hot)
     spec = RunSpec(info, protocol, split, method, run.bits, run.seed, corruptions=corruptions)

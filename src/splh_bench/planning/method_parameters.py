@@ -6,7 +6,8 @@ From weakest to strongest: the built-in file; its values for the dataset; the us
 
 from dataclasses import replace
 
-from splh_bench.config.dataset_config import ChosenDataset
+from splh_bench.config.composer import Composer
+from splh_bench.config.dataset_config import ChosenDataset, dataset_for_parameters
 from splh_bench.config.job_config import JobConfig, as_literal
 from splh_bench.config.plugin_specs import method_spec
 from splh_bench.config.schema import RunConfig
@@ -21,26 +22,37 @@ from splh_bench.specs import RunSpec
 
 
 def set_values_for_dataset(
-    job: JobConfig, dataset: ChosenDataset, kind: str, known_datasets: list[str]
+    job: JobConfig, dataset: ChosenDataset, kind: str, composer: Composer
 ) -> None:
     """Set the values that the method's file lists under `tuned` for this dataset."""
-    listed = job.unresolved("method.tuned") or {}
+    listed, known_datasets = job.unresolved("method.tuned") or {}, composer.files.names("dataset")
     for entry in listed.keys() - known_datasets:
         place = f"dataset under 'tuned' in method/{job.name('method')}.yaml,"
         raise unknown_name(place, entry, known_datasets)
-    entries = [dataset.parameters_of]  # a later entry wins
-    if kind in ("own", "look-alike", "public") or dataset.yaml_name == "file":
-        is_asked_for = kind == "own" and dataset.parameters_of != ChosenDataset.role
-        entries.insert(0 if is_asked_for else 1, "file")  # no authors have given values for these
-    if kind != "look-alike" and dataset.yaml_name != "file":
-        entries.append(dataset.yaml_name)
+    entries = _entries_for(dataset, kind)
+    is_users = kind == "own" or (dataset.yaml_name == "file" and kind != "look-alike")
+    if is_users and dataset.names_its_parameters:  # it gets just what that dataset gets
+        named = dataset_for_parameters(composer.job({"dataset": dataset.parameters_of}))
+        entries = _entries_for(named, named.kind)
+        if dataset.yaml_name != "file":
+            entries.append(dataset.yaml_name)
     chosen, own = job.chosen_under("method"), job.own_method
     for entry in entries:
         own_entry = (own.get("tuned") or {}).get(entry) or {}
         for key, value in (listed.get(entry) or {}).items():
-            is_users = key in own_entry or f"tuned.{entry}.{key}" in chosen
-            if key not in chosen and (is_users or key not in own):
+            is_set_by_user = key in own_entry or f"tuned.{entry}.{key}" in chosen
+            if key not in chosen and (is_set_by_user or key not in own):
                 job.set({f"method.{key}": value})
+
+
+def _entries_for(dataset: ChosenDataset, kind: str) -> list[str]:
+    """Return the entries under `tuned` that apply to the dataset. A later one wins."""
+    entries = [str(dataset.parameters_of)]
+    if kind in ("own", "look-alike", "public") or dataset.yaml_name == "file":
+        entries.append("file")  # no authors have given values for these
+    if kind != "look-alike" and dataset.yaml_name != "file":
+        entries.append(dataset.yaml_name)
+    return entries
 
 
 def set_by_user(job: JobConfig) -> list[str]:

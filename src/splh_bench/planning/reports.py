@@ -21,12 +21,9 @@ def plan_report(
     to_run = [part for part in parts if part.name in config.parts]
     check_streams(workspace, to_run)
     offered = grid.get("dataset", config.datasets)
-    datasets = {
-        part: offered if config.standalone else part.datasets_among(offered)
-        for part in parts
-        if not part.why_not()
-    }
-    plan_all(workspace, datasets, to_run)
+    for part in parts:
+        if not part.why_not():
+            part.plan(offered if config.standalone else part.datasets_among(offered))
     return parts, to_run
 
 
@@ -38,19 +35,6 @@ def check_streams(workspace: Workspace, experiments: list[Experiment]) -> None:
             raise InputError("streams has no effect here: experiment=compare takes it")
         for reason in filter(None, (one.why_not() for one in about_streams)):
             raise InputError(reason)
-
-
-def plan_all(
-    workspace: Workspace, datasets: dict[Experiment, list[str]], to_run: list[Experiment]
-) -> None:
-    """Plan each experiment on its datasets. Skip a download whose substitute has every run."""
-    for experiment, names in datasets.items():
-        experiment.plan(names, may_download=False)
-    if any(experiment.has_put_off_a_download for experiment in datasets):
-        requests = [request for experiment in to_run for request in experiment.requests]
-        if workspace.missing(requests):
-            for experiment, names in datasets.items():
-                experiment.plan(names, may_download=True)
 
 
 def complete(

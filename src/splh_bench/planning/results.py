@@ -122,7 +122,7 @@ def pictures_of(config: ChosenDataset, data: Dataset, folders: Folders) -> Pictu
             return None
         names = stored["files"].asstr()[:].tolist()
     place = Path(source) if config.images else Path(file).parent / source
-    if source in ARCHIVES and (archive := folders.find(ARCHIVES[source][0])):
+    if source in ARCHIVES and (archive := folders.find(*ARCHIVES[source])):
         place = archive
     if not (place.exists() or config.images):
         return None

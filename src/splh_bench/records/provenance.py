@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info
 
 from splh_bench.fingerprint import digest
 
-_PACKAGES = ("splh-bench", "numpy", "scipy", "numba", "scikit-learn")
+_PACKAGES = ("splh-bench", "numpy", "scipy", "numba", "scikit-learn", "faiss-cpu")
 _BUSY_SHARE = 0.25
 _SHORTEST_WATCH_SECONDS = 0.15  # the system counts busy time in ticks of 10 ms
 

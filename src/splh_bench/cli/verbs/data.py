@@ -1,7 +1,8 @@
 """Obtain a dataset as its YAML file says: download it, or build it from images.
 
   splh-bench data dataset=wiki
-  splh-bench data dataset=cifar100_resnet18
+  splh-bench data dataset=cifar10_resnet18
+  splh-bench data dataset=cifar100_resnet18 dataset.shipped=null   # in place of the clone's copy
 
 An interrupted command resumes. `splh-bench datasets` lists how each dataset is obtained.
 """

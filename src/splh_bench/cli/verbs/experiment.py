@@ -25,7 +25,6 @@ from splh_bench.planning.reports import (
     check_streams,
     complete,
     finished_results,
-    plan_all,
     plan_report,
     skipped,
 )
@@ -74,8 +73,7 @@ def _draw_one(command: Command, workspace: Workspace, name: str, reply: Reply) -
     check_streams(workspace, [experiment])
     if reason := experiment.why_not():
         raise InputError(reason)
-    datasets = command.grid.get("dataset", experiment.config.datasets)
-    plan_all(workspace, {experiment: datasets}, [experiment])
+    experiment.plan(command.grid.get("dataset", experiment.config.datasets))
     complete(workspace, [experiment], command.grid)
     _list_skipped(skipped(workspace, [experiment]))
     results = experiment.results(_command_for(experiment, command))

@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> Reply:
     parser.add_argument("output", type=Path, help="the .h5 file to write")
     parser.add_argument("--model", default=Extraction.model, help="default: %(default)s")
     parser.add_argument("--pca", type=int, metavar="N", help="reduce the features to N dimensions")
-    parser.add_argument("--device", help="cpu, cuda, …; default: the GPU if there is one")
+    parser.add_argument("--device", help="cpu, cuda, mps, …; default: the GPU if there is one")
     parser.add_argument(
         "--precision",
         choices=("float32", "bfloat16", "float16", "auto"),

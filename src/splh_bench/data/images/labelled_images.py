@@ -5,14 +5,13 @@ import pickle
 import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from splh_bench.data.download import check_checksum, checksum_of, fetch
+from splh_bench.data.download import checksum_of, fetch
 from splh_bench.data.images.decoding import Decoder
 from splh_bench.data.options import TEXT_SUFFIXES, DatasetConfig, Folders
 from splh_bench.data.readers.label_forms import in_one_form
@@ -61,8 +60,7 @@ def open_images(
         raise InputError("--white has no effect: CIFAR's images have 8 bits")
     if source in ARCHIVES:
         name, checksum = ARCHIVES[source]
-        check = partial(check_checksum, checksum)
-        path = folders.find(name) or fetch(name, mirror or _CIFAR_URL, folders, check)
+        path = folders.find(name, checksum) or fetch(name, mirror or _CIFAR_URL, checksum, folders)
     if not path.is_file():
         raise InputError(f"{path}: there is no such file or folder")
     return _from_archive(path)

@@ -26,13 +26,16 @@ class Network:
         try:
             import timm
             import torch
+            from torchvision.transforms import ToTensor
         except ImportError as error:
             install = install_command("timm", "torch", "torchvision")
             raise InputError(f"extract needs the images extra: {install}") from error
-        self._device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = device or best_device()
         try:
             self._model = timm.create_model(name, pretrained=True).eval()
-            self._model.to(self._device, memory_format=torch.channels_last)  # faster on a CPU
+            self._model.to(self._device)
+            if not self._device.startswith("mps"):
+                self._model.to(memory_format=torch.channels_last)  # faster on a CPU
         except Exception as error:  # timm, the hub and torch each have their own
             offline = " (SPLH_OFFLINE forbids downloads)" if is_offline() else ""
             detail = " ".join(str(error).split())[:200]
@@ -40,6 +43,8 @@ class Network:
         self.preprocessing = timm.data.resolve_model_data_config(self._model) | preprocessing
         self.versions = {"timm": timm.__version__, "torch": str(torch.__version__)}
         self._transform = timm.data.create_transform(**self.preprocessing)
+        steps = self._transform.transforms
+        steps[:] = [_as_tensor if isinstance(step, ToTensor) else step for step in steps]
         self.fastest = self._fastest_precision()
         self.precision = self.fastest if precision == "auto" else precision
 
@@ -68,4 +73,25 @@ class Network:
         )
         with torch.inference_mode(), reduced:
             maps = self._model.forward_features(batch.to(self._device))
-            return self._model.forward_head(maps, pre_logits=True).flatten(1).float().cpu().numpy()
+            features = self._model.forward_head(maps, pre_logits=True)
+        return np.from_dlpack(features.flatten(1).float().cpu()).copy()
+
+
+def best_device() -> str:
+    """Return PyTorch's name for an NVIDIA or AMD GPU, or else for a Mac's, or else for the CPU."""
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _as_tensor(image: Image.Image) -> Any:
+    """Return an RGB image as torchvision's `ToTensor` does.
+
+    Arrays pass through DLPack, because the last PyTorch for Intel Macs cannot exchange them with
+    NumPy 2 in its own way.
+    """
+    import torch
+
+    return torch.from_dlpack(np.array(image)).permute(2, 0, 1).contiguous().float().div(255)

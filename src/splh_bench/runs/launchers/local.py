@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -28,6 +28,7 @@ Finished = Generator[tuple[int, Problem | None], None, None]
 Launcher = Callable[[list[Job]], Finished]
 
 _DIED = "its worker died, perhaps for lack of memory"
+_WAKE_SECONDS = 0.5  # on Windows, Ctrl-C cannot interrupt a wait that has no end
 _MOST_TINY_RUNS, _MOST_TINY_VALUES = 8, 200_000
 
 
@@ -113,7 +114,7 @@ class Processes:
                 is_last = self.n_workers > 1 and number >= len(batches) - self.n_workers
                 start(places, max(threads, 2) if is_last else threads)
             while waiting:
-                for future in as_completed(list(waiting)):
+                for future in wait(waiting, _WAKE_SECONDS, FIRST_COMPLETED).done:
                     places, error = waiting.pop(future), future.exception()
                     if not error:
                         yield from zip(places, future.result(), strict=True)
