@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,13 +33,22 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("SPLH_OFFLINE", "1")
     monkeypatch.setattr(sources, "SHIPPED", tmp_path / "no clone")
     (tmp_path / "data").mkdir()
-    imported = set(sys.modules)
-    with threadpool_limits(1):
+    with threadpool_limits(1), forgetting_plug_ins(tmp_path):
         yield
-    # The next test may have a plug-in of the same name.
-    for name in sorted(sys.modules.keys() - imported, reverse=True):
-        if str(tmp_path) in repr(getattr(sys.modules[name], "__spec__", None)):
-            del sys.modules[name]
+
+
+@contextmanager
+def forgetting_plug_ins(folder):
+    """A command has a process of its own, but here the next one may have a plug-in of its name."""
+    imported = set(sys.modules)
+    try:
+        yield
+    finally:
+        names = sys.modules.keys() - imported
+        specs = {name: repr(getattr(sys.modules[name], "__spec__", None)) for name in names}
+        for name in names:
+            if str(folder) in specs[name]:
+                del sys.modules[name]
 
 
 @pytest.fixture(autouse=True)
@@ -85,12 +95,13 @@ class Ended:
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, tmp_path):
     """Run the command in this process, and require the given exit status."""
 
     def run(*arguments, status=0):
         words = [word for a in arguments for word in (a.split() if isinstance(a, str) else a)]
-        ended = Ended(main(words), *capsys.readouterr())
+        with forgetting_plug_ins(tmp_path):
+            ended = Ended(main(words), *capsys.readouterr())
         assert ended.status == status, ended.err
         return ended
 

@@ -17,7 +17,6 @@ from splh_bench.config.plugin_specs import method_spec, score_spec
 from splh_bench.data.cache import load_dataset
 from splh_bench.data.options import DatasetConfig, Folders
 from splh_bench.planning.method_parameters import set_values_for_dataset
-from splh_bench.plugins import FreshImports
 from splh_bench.protocol.rules import Protocol
 from splh_bench.protocol.split import Split, draw_rows
 
@@ -81,7 +80,7 @@ def composer():
 
 
 def built_in_score(name):
-    return score_spec(composer().scores, FreshImports([]), name).create()
+    return score_spec(composer().scores, name).create()
 
 
 def built_in_method(name, dataset="mnist", anchors=None, **parameters):
@@ -90,7 +89,7 @@ def built_in_method(name, dataset="mnist", anchors=None, **parameters):
     job = composer().job({"method": name, "dataset": dataset} | choices)
     config = dataset_config(job, composer().files)
     set_values_for_dataset(job, config, config.kind, composer())
-    return method_spec(job, FreshImports([]), anchors)
+    return method_spec(job, anchors)
 
 
 def write(files):

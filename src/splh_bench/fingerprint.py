@@ -6,6 +6,7 @@ import importlib
 import importlib.util
 import io
 import json
+import re
 import site
 import sys
 import sysconfig
@@ -138,7 +139,21 @@ def _find(module: str) -> ModuleSpec | None:
 def _is_library(package: str) -> bool:
     spec = _find(package)
     places = [spec.origin, *(spec.submodule_search_locations or [])] if spec else []
-    return all(map(is_in_a_library, filter(None, places)))
+    return all(is_in_a_library(one) or _is_installed_at(one, package) for one in places if one)
+
+
+def _is_installed_at(place: str, package: str) -> bool:
+    """Whether pip has put the package there, as `pip install --target` does in any folder."""
+    path = Path(place)
+    folder = path.parents[1] if path.stem == "__init__" else path.parent
+    return package in _installed_in(folder, folder.stat().st_mtime_ns if folder.exists() else 0)
+
+
+@cache
+def _installed_in(folder: Path, changed: int) -> set[str]:
+    """Return the top-level names in pip's lists of files. `changed` renews the answer."""
+    lists = (file.read_text("utf-8") for file in folder.glob("*.dist-info/RECORD"))
+    return {re.split(r"[/.,]", line)[0] for text in lists for line in text.splitlines()}
 
 
 def modules_behind(module: str, member: str) -> list[str]:

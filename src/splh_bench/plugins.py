@@ -6,10 +6,10 @@ import pkgutil
 import sys
 import time
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 import splh_bench
 from splh_bench.compiled import kernel_cache_of
@@ -27,6 +27,8 @@ from splh_bench.hashing.global_generators import seeded_generators
 def load(target: str) -> Any:
     # Resolving the dotted path alone would hide a failed import inside a package's module.
     if (module := module_in(target)) not in sys.modules and source_file(module):
+        if not is_ours(module):
+            _delete_stale_bytecode(target)
         with kernel_cache_of(module), seeded_generators():  # it may draw as it is imported
             importlib.import_module(module)
     return pkgutil.resolve_name(target)
@@ -42,50 +44,25 @@ def code_behind(target: str) -> ImportedCode:
     return imported_code(*modules_behind(module, member), with_core=False)
 
 
-class FreshImports:
-    """Makes the code that runs within a `with` block the code that is on disk.
+def _delete_stale_bytecode(target: str) -> None:
+    """Python would trust its bytecode after an edit that keeps the file's size and second."""
+    for file in code_behind(target).files.values():
+        with suppress(OSError):
+            bytecode = Path(importlib.util.cache_from_source(str(file)))
+            if bytecode.stat().st_mtime_ns <= file.stat().st_ctime_ns:
+                bytecode.unlink()
 
-    A notebook may hold a module that has been edited since it was imported. A result would then be
-    stored under the digest of code that did not make it. So `renew` sets such modules aside, and
-    leaving the block puts them back.
-    """
 
-    def __init__(self, folders: list[Path]) -> None:
-        self._folders = [str(folder) for folder in folders]
-        self._set_aside: dict[str, ModuleType | None] = {}
-        self._renewed: set[str] = set()
-
-    def __enter__(self) -> Self:
-        self._added = [folder for folder in self._folders if folder not in sys.path]
-        sys.path += self._added
-        importlib.invalidate_caches()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        sys.path[:] = [folder for folder in sys.path if folder not in self._added]
-        for name, module in self._set_aside.items():
-            sys.modules.pop(name, None)
-            if module:
-                sys.modules[name] = module
-
-    def renew(self, target: str) -> None:
-        """Have the next import of the target read its files. Call this before loading it."""
-        if target in self._renewed:
-            return
-        loaded = set(sys.modules)
-        files = code_behind(target).files
-        has_edited_baseline = any(
-            is_ours(name) and name in loaded and was_edited(file) for name, file in files.items()
-        )
-        for name, file in files.items():
-            is_renewable = has_edited_baseline or not is_ours(name)
-            if is_renewable and file.suffix == ".py" and name not in self._set_aside:
-                module = sys.modules.pop(name, None)
-                self._set_aside[name] = module if name in loaded else None
-                # Python trusts its bytecode after an edit that keeps the size and the second.
-                with suppress(OSError):
-                    Path(importlib.util.cache_from_source(str(file))).unlink()
-        self._renewed.add(target)
+@contextmanager
+def importing_from(folders: list[Path]) -> Iterator[None]:
+    """Put the user's folders on Python's path for the block."""
+    added = [str(folder) for folder in folders if str(folder) not in sys.path]
+    sys.path += added
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path[:] = [folder for folder in sys.path if folder not in added]
 
 
 def was_edited(file: Path) -> bool:

@@ -12,6 +12,7 @@ from splh_bench.fingerprint import digest
 from splh_bench.hashing.anchors import with_anchors
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
+from splh_bench.hashing.plain_parameters import as_declared
 from splh_bench.protocol.rules import Protocol
 from splh_bench.protocol.split import Rows, arrival_times, draw_rows
 from splh_bench.protocol.stream import Stream, draw_stream
@@ -30,7 +31,8 @@ class PluginSpec:
     """A few words that name a split or a corruption in a column's heading. No record holds it."""
 
     def create(self, **more: Any) -> Any:
-        return plugins.load(self.target)(**more, **self.parameters)
+        cls = plugins.load(self.target)
+        return cls(**more, **as_declared(cls, self.parameters))
 
 
 @dataclass(frozen=True)

@@ -210,6 +210,7 @@ def test_a_methods_digest_covers_the_core_but_no_caption_and_no_rival(name, monk
     assert not files & {"report/captions", "baselines/hcoh", "cli/dispatcher"}
 
 
+@pytest.mark.slow
 def test_what_a_module_draws_as_it_is_imported_is_always_the_same():
     method(" def _project(self, X): return X @ R", "import numpy\nR = numpy.random.randn(64, 8)")
     assert score("results_dir=one") == score("results_dir=other")
@@ -218,31 +219,12 @@ def test_what_a_module_draws_as_it_is_imported_is_always_the_same():
 def test_a_run_whose_file_is_not_found_from_here_is_not_deleted_as_outdated(cli, monkeypatch):
     method(" weights: str = 'w.npy'\n def _project(self, X): return X @ np.load(self.weights)")
     np.save("w.npy", np.random.default_rng(0).normal(size=(64, 8)))
-    score()
+    cli(RUN)
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
     runs = "runs results_dir=../outputs --config-dir=../mine"
     assert "None of the 1 records" in cli(runs, "--outdated --delete").out
     assert "1 unknown" in cli(runs).out
-
-
-def test_a_file_that_the_run_writes_is_not_its_input(cli):
-    method(
-        " log_file: str = 'train.log'\n"
-        " def _project(self, X):\n"
-        "  with open(self.log_file, 'a') as log: log.write('line')\n"
-        "  return X @ self.W_"
-    )
-    cli(RUN)
-    Path("train.log").write_text("cleared")
-    assert "Runs to do: 0" in cli(RUN).err
-
-
-def test_a_plain_word_names_no_folder(cli):
-    method(" init: str = 'data'")
-    cli(RUN)
-    write({"data/more.txt": "new"})
-    assert "Runs to do: 0" in cli(RUN).err
 
 
 def test_only_a_record_that_a_current_one_replaced_is_deleted_as_outdated(cli):

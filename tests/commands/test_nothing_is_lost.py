@@ -147,8 +147,8 @@ AWKWARD_MOMENTS = {
     "where every error is caught": "from splh_bench.planning import workspace\n"
     f"def swallow(_):\n try: {INTERRUPT}\n except BaseException: pass\n"
     "workspace.check_writable = swallow",
-    "as the workers start": "import pebble\nusual = pebble.ProcessPool\n"
-    f"pebble.ProcessPool = lambda *a, **k: {INTERRUPT} or usual(*a, **k)",
+    "as the workers start": "import pebble\nusual = pebble.common.launch_process\n"
+    f"pebble.common.launch_process = lambda *a, **k: {INTERRUPT} or usual(*a, **k)",
 }
 
 

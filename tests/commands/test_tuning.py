@@ -126,7 +126,7 @@ def test_a_file_of_format_1_opens_and_says_how_to_confirm_it(cli):
     assert Path("mine/tuned/digits.yaml").read_bytes() == before
 
 
-@pytest.mark.parametrize("version", [2, 3, 4])
+@pytest.mark.parametrize("version", [2, 3, 4, 5])
 def test_a_file_of_a_later_format_opens_whole(cli, version):
     shutil.copytree(TESTS / "formats" / f"tuned_v{version}", "mine")
     before = yaml.safe_load(Path("mine/tuned/digits.yaml").read_text())

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from splh_bench.config.plugin_specs import score_specs
 from splh_bench.data.description import DatasetInfo
-from splh_bench.plugins import FreshImports
 from splh_bench.protocol.rules import Protocol
 from splh_bench.records.record import Outcome, Record, Request
 from splh_bench.specs import MethodSpec, PluginSpec, RunSpec
 from tests.helpers import composer
 
-SCORES = score_specs(composer().scores, FreshImports([]), [], ["search_ms", "bytes_per_item"])
+SCORES = score_specs(composer().scores, [], ["search_ms", "bytes_per_item"])
 SPLIT = PluginSpec("test", "", "splh_bench.Split")
 
 

@@ -9,6 +9,7 @@ import io
 import logging
 import os
 import pkgutil
+import re
 import signal
 import sys
 import traceback
@@ -32,6 +33,7 @@ which changes what was typed. Any other verb has `main(arguments)`.
 
 _TAKE_A_FOLDER_OR_NAME = ("--config-dir", "-cd", "--config-path", "-cp", "--config-name", "-cn",
                           "--package", "-p", "--results-dir")  # fmt: skip
+_NAMES_USERS_CODE = re.compile(r"--config-[dp]|-c[dp]|[^=]*(searchpath|_target_|generator|draw)=")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own is 700
 
 
@@ -41,7 +43,7 @@ def main(arguments: list[str] | None = None) -> int:
         arguments = sys.argv[1:]
         _set_up_the_process()
     try:
-        status = _dispatch(arguments).status
+        status = _shown(_dispatch(arguments)).status
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # its reader has had enough, as `head` does
@@ -74,9 +76,27 @@ def run(*words: str) -> dict[str, Any]:
 
     A table is named `tables/STEM` and a figure `figures/STEM`. A single run's scores are
     `tables/run`. Bad input raises a ValueError.
+
+    A command with plug-ins of your own runs in a new Python. It therefore runs the code that is on
+    disk, whatever your script or notebook has imported.
     """
+    if any(_NAMES_USERS_CODE.match(word) for word in words):
+        from splh_bench.cli.new_python import call_in_new_python
+
+        return _shown(call_in_new_python(_as_own_process, list(words))).outputs
     with _callers_script_hidden():
-        return _dispatch(list(words)).outputs
+        return _shown(_dispatch(list(words))).outputs
+
+
+def _as_own_process(arguments: list[str]) -> Reply:
+    _set_up_the_process()
+    return _dispatch(arguments)
+
+
+def _shown(reply: Reply) -> Reply:
+    if reply.text:
+        print(*reply.text, sep="\n\n")
+    return reply
 
 
 @contextmanager
@@ -94,12 +114,9 @@ def _dispatch(arguments: list[str]) -> Reply:
     with _messages_on_stderr():
         try:
             verb = _load(name) if name else None
-            reply = verb.main(rest) if verb and hasattr(verb, "main") else _with_hydra(verb, rest)
+            return verb.main(rest) if verb and hasattr(verb, "main") else _with_hydra(verb, rest)
         except SystemExit as error:
-            reply = _after_exit(error)
-    if reply.text:
-        print(*reply.text, sep="\n\n")
-    return reply
+            return _after_exit(error)
 
 
 def _with_hydra(verb: ModuleType | None, arguments: list[str]) -> Reply:

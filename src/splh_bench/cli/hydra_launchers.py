@@ -13,6 +13,7 @@ from hydra.core.utils import configure_log
 from omegaconf import DictConfig
 
 from splh_bench.cli.command import Command
+from splh_bench.cli.new_python import call_in_new_python
 from splh_bench.config.hydra_internals import value_of
 from splh_bench.records.record import Problem
 from splh_bench.runs.launchers.local import Finished
@@ -45,7 +46,10 @@ class Task:
     def __call__(self, _: DictConfig) -> float:
         with chdir(self.cwd):
             job = pickle.loads(self.file_of(HydraConfig.get().job.num).read_bytes())
-            outcome = carry_out(job, self.threads)
+            if job.request.has_users_code:  # the launcher may have used this process before
+                outcome = call_in_new_python(carry_out, job, self.threads)
+            else:
+                outcome = carry_out(job, self.threads)
         if not outcome.record:
             raise RunFailedError(outcome.problem)
         return outcome.record.checkpoints[-1].get(job.main_score, math.nan)

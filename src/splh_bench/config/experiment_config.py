@@ -8,7 +8,6 @@ from splh_bench.config.job_config import typed
 from splh_bench.config.plugin_specs import split_spec
 from splh_bench.config.schema import Choices, check_keys, is_common
 from splh_bench.errors import InputError, unknown_name
-from splh_bench.plugins import FreshImports
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "partial", "vary")
 _ONLY_WITH_PARTS = ("report", "leaderboard", "unfolded", "heading", "intro")
@@ -99,14 +98,12 @@ def _check(experiment: ExperimentConfig, corruptions: list[str]) -> None:
             raise InputError("name its datasets under datasets")
 
 
-def stream_variants(
-    composer: Composer, imports: FreshImports, names: list[str]
-) -> dict[str, Choices]:
+def stream_variants(composer: Composer, names: list[str]) -> dict[str, Choices]:
     """Return a variant for the usual stream, and for each name one with its control before it."""
     variants: dict[str, Choices] = {"usual": {}} if names else {}
     for name in names:
         keys = {k: v for part in name.split("+") for k, v in _keys_of(composer, part).items()}
-        control = split_spec(composer.job(keys), imports).create().control
+        control = split_spec(composer.job(keys)).create().control
         if control != "test" and keys != {"split": control}:
             variants.setdefault(control, {"split": control})
         variants[name] = keys

@@ -14,8 +14,8 @@ from splh_bench.fingerprint import is_ours
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.parameters import checked_fields
+from splh_bench.hashing.plain_parameters import as_declared, as_plain
 from splh_bench.metrics.score import Score
-from splh_bench.plugins import FreshImports
 from splh_bench.protocol.centring import CENTRINGS
 from splh_bench.protocol.split import Split
 from splh_bench.protocol.stream import Corruption
@@ -31,11 +31,11 @@ _KINDS = {str: "text", bool: "true or false", dict: "a mapping", list: "a list"}
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 
 
-def method_spec(job: JobConfig, imports: FreshImports, anchors: int | None) -> MethodSpec:
+def method_spec(job: JobConfig, anchors: int | None) -> MethodSpec:
     """Return the job's method. `anchors` sets a method's own anchors, or wraps one with none."""
     name, keys = job.name("method"), job.section("method", without=["tuned"])
     target, label = keys.pop("_target_", None), str(keys.pop("label", name))
-    cls = _class_of(f"method/{name}", target, imports, OnlineHasher, CrossModalHasher, CodeSource)
+    cls = _class_of(f"method/{name}", target, OnlineHasher, CrossModalHasher, CodeSource)
     is_hasher = not issubclass(cls, CodeSource)
     names = cls._get_param_names() if is_hasher else [field.name for field in fields(cls)]
     known = [key for key in names if key not in _SET_BY_THE_RUN]
@@ -91,18 +91,18 @@ def _check_maths(method: str, text: str) -> None:
         ) from error
 
 
-def split_spec(job: JobConfig, imports: FreshImports) -> PluginSpec:
+def split_spec(job: JobConfig) -> PluginSpec:
     """Return the job's split. Its label is the sentence that captions give about it."""
     name, keys = job.name("split"), job.section("split")
     about, heading = keys.pop("about", f"The split is {name}."), keys.pop("heading", name)
-    spec = replace(_spec("split", name, about, keys, imports, Split), heading=str(heading))
+    spec = replace(_spec("split", name, about, keys, Split), heading=str(heading))
     if (centre_on := spec.create().centre_on) not in CENTRINGS:
         raise unknown_name(f"centre_on of split {name},", centre_on, CENTRINGS)
     return _with_values(spec)
 
 
 def corruption_specs(
-    job: JobConfig, composer: Composer, imports: FreshImports, is_multi_hot: bool = False
+    job: JobConfig, composer: Composer, is_multi_hot: bool = False
 ) -> tuple[PluginSpec, ...]:
     """Return the corruptions that the job chooses, in the order of their names."""
     specs = []
@@ -119,7 +119,7 @@ def corruption_specs(
         about = keys.pop("about", f"The stream has {name} = {{strength}}.")
         heading = str(keys.pop("heading", f"{name} {{strength}}"))
         keys.pop("usual_strength", None)
-        spec = _spec("corruption", name, about, keys | {"strength": strength}, imports, Corruption)
+        spec = _spec("corruption", name, about, keys | {"strength": strength}, Corruption)
         specs.append(_with_values(replace(spec, heading=heading)))
     return tuple(specs)
 
@@ -142,7 +142,7 @@ def _with_values(spec: PluginSpec) -> PluginSpec:
 
 
 def score_specs(
-    files: dict[str, Any], imports: FreshImports, chosen: list[str], needed: Iterable[str] = ()
+    files: dict[str, Any], chosen: list[str], needed: Iterable[str] = ()
 ) -> tuple[PluginSpec, ...]:
     """Return the user's chosen scores, those that an output needs, and those of every run.
 
@@ -152,7 +152,7 @@ def score_specs(
     chosen = [base_score(name, files) for name in chosen]
     names = dict.fromkeys([*chosen, *(base_score(name, files) for name in needed), *always])
     names |= {more: None for name in names for more in files.get(name, {}).get("brings", [])}
-    specs = [score_spec(files, imports, name) for name in names]
+    specs = [score_spec(files, name) for name in names]
     for spec in specs:
         if spec.name in chosen and spec.create().is_list:
             raise InputError(f"score={spec.name} is a list of numbers, and a table needs one")
@@ -167,7 +167,7 @@ def base_score(name: str, files: Iterable[str]) -> str:
     return name
 
 
-def score_spec(files: dict[str, Any], imports: FreshImports, name: str) -> PluginSpec:
+def score_spec(files: dict[str, Any], name: str) -> PluginSpec:
     """`NAME@N` is the score NAME with N for the parameter that its file names under `at`."""
     file, at, number = name.partition("@")
     if file not in files:
@@ -186,14 +186,12 @@ def score_spec(files: dict[str, Any], imports: FreshImports, name: str) -> Plugi
         keys[parameter] = int(number)
     if parameter and keys.get(parameter) is not None:
         label = f"{label}{'' if '@' in label else '@'}{keys[parameter]:,}"
-    return _spec("score", name, label, keys, imports, Score)
+    return _spec("score", name, label, keys, Score)
 
 
-def _spec(
-    group: str, name: str, label: str, keys: dict[str, Any], imports: FreshImports, base: type
-) -> PluginSpec:
+def _spec(group: str, name: str, label: str, keys: dict[str, Any], base: type) -> PluginSpec:
     target = keys.pop("_target_", None)
-    cls = _class_of(f"{group}/{name}", target, imports, base)
+    cls = _class_of(f"{group}/{name}", target, base)
     known = [field.name for field in fields(cls)]
     _check_names(group, name, cls, list(keys), known)
     for field in fields(cls):
@@ -204,8 +202,11 @@ def _spec(
 
 def _parameters(cls: type, keys: dict[str, Any], names: list[str]) -> dict[str, Any]:
     """Return every parameter's value, typed, with the class's defaults for those not in `keys`."""
-    created = cls(**keys)
-    return checked_fields(cls, {name: getattr(created, name) for name in names})
+    for name in getattr(cls, "output_parameters", ()):
+        if name not in names:
+            raise unknown_name(f"parameter in {cls.__name__}.output_parameters,", name, names)
+    created = cls(**as_declared(cls, keys))
+    return as_plain(cls, checked_fields(cls, {name: getattr(created, name) for name in names}))
 
 
 def _check_names(group: str, label: str, cls: type, keys: list[str], known: list[str]) -> None:
@@ -219,14 +220,14 @@ def _check_names(group: str, label: str, cls: type, keys: list[str], known: list
         raise unknown_name(f"key for {label},", f"{group}.{key}", [f"{group}.{k}" for k in known])
 
 
-def _class_of(file: str, target: str | None, imports: FreshImports, *bases: type) -> Any:
-    cls = load_target(file, target, imports)
+def _class_of(file: str, target: str | None, *bases: type) -> Any:
+    cls = load_target(file, target)
     if not (isinstance(cls, type) and issubclass(cls, bases)):
         raise InputError(f"{file}.yaml: {target} must extend splh_bench.{bases[0].__name__}")
     return cls
 
 
-def load_target(file: str, target: str | None, imports: FreshImports) -> Any:
+def load_target(file: str, target: str | None) -> Any:
     """A fault inside a user's module keeps its traceback; a wrong path gets one line."""
     module = plugins.module_in(str(target))
     if module == "__main__":
@@ -234,7 +235,6 @@ def load_target(file: str, target: str | None, imports: FreshImports) -> Any:
             f"{file}.yaml: put {target} in a file of its own, so that its edits can be followed"
         )
     try:
-        imports.renew(str(target))
         return plugins.load(str(target))
     except InputError:
         raise

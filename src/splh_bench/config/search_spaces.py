@@ -5,6 +5,7 @@ from typing import Any
 from splh_bench import plugins
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.hashing.parameters import checked_fields
+from splh_bench.hashing.plain_parameters import as_declared, as_plain
 from splh_bench.specs import MethodSpec
 
 _FACTORS = (0.1, 0.3, 1, 3, 10)
@@ -25,7 +26,8 @@ def search_space(method: MethodSpec) -> dict[str, list[Any]]:
         if not isinstance(values, list):
             raise InputError(f"method/{method.name}.yaml: search.{name} must be a list of values")
         cls = plugins.load(method.target)
-        typed = [checked_fields(cls, {name: v})[name] for v in (*values, method.parameters[name])]
+        given = [as_declared(cls, {name: value}) for value in (*values, method.parameters[name])]
+        typed = [as_plain(cls, checked_fields(cls, one))[name] for one in given]
         values = [value for i, value in enumerate(typed) if value not in typed[:i]]
         space[name] = sorted(values) if all(isinstance(v, int | float) for v in values) else values
     return {name: values for name, values in space.items() if len(values) > 1}
@@ -58,8 +60,9 @@ def _values_around(value: Any) -> list[Any]:
 
 
 def _is_valid(method: MethodSpec, name: str, value: Any) -> bool:
+    cls = plugins.load(method.target)
     try:
-        checked_fields(plugins.load(method.target), {name: value})
+        checked_fields(cls, as_declared(cls, {name: value}))
     except InputError:
         return False
     return True

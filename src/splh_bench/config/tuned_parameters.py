@@ -13,7 +13,7 @@ from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.files import safe_name, write_text
 from splh_bench.specs import RunSpec
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 _RULES_OF_A_STREAM = ("database_codes", "updates", "raw_features", "ranking", "rerank")
 
@@ -31,7 +31,7 @@ class Tuning:
     code: str = ""
     """The digest of the method's code."""
     version: str = "1"
-    """A built-in method's declared version, by which its tuning goes. Format 4 has brought it."""
+    """As `CodeVersions.version_of` gives it. Format 4 has brought it."""
     untuned: dict[str, Any] = field(default_factory=dict)
     """All of the method's parameters, as its YAML files gave them then."""
     set_by_user: list[str] = field(default_factory=list)
@@ -48,6 +48,8 @@ class Tuning:
     """As `sizes_of` gives them. Before format 4 they were not kept, and any are taken to fit."""
     searched: dict[str, list[Any]] = field(default_factory=dict)
     """The values that were tried, by parameter."""
+    files: list[str] | None = None
+    """The digests of the files that its parameters name. Before format 5 they were not kept."""
 
     def differing_size(self, spec: RunSpec) -> str | None:
         """Return the first of its sizes that the run does not share, as key=value."""

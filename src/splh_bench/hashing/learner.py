@@ -64,6 +64,8 @@ class StreamLearner(BaseEstimator):
     """Whether its scores are shown although nearly all items get the same code."""
     shares_work: ClassVar[bool] = False
     """Whether it calls `_shared`, so that its code lengths are best run in one process."""
+    output_parameters: ClassVar[tuple[str, ...]] = ()
+    """The parameters that name a file or folder which it writes, so that those are no inputs."""
     state_dicts: ClassVar[tuple[str, ...]] = ()
     """The attributes that `_start` creates and that are saved by their `state_dict()`, such as a
     PyTorch network and its optimiser. The global generators then follow `rng_` as it learns."""

@@ -41,14 +41,14 @@ def checked_parameters(method: BaseEstimator) -> dict[str, Any]:
 
 def checked_fields(cls: type, values: dict[str, Any]) -> dict[str, Any]:
     """Return the values of a dataclass's fields, checked and cast to their types."""
-    hints = _hints(cls)
+    hints = type_hints(cls)
     return {
         name: _checked(cls.__name__, name, value, hints.get(name)) for name, value in values.items()
     }
 
 
 @cache
-def _hints(cls: type) -> dict[str, Any]:
+def type_hints(cls: type) -> dict[str, Any]:
     return get_type_hints(cls, include_extras=True)
 
 

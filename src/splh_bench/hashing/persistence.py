@@ -26,6 +26,7 @@ from splh_bench.fingerprint import content_of
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
 from splh_bench.hashing.migrations import SPLH_TARGET, former_parameters, former_splh_choices
+from splh_bench.hashing.plain_parameters import as_declared, plain_value, rich_types
 from splh_bench.hashing.splh import SPLH
 from splh_bench.hashing.state import is_tensor, tensor_as_array
 from splh_bench.hashing.trained_model import TrainedModel
@@ -132,6 +133,7 @@ def _encode(value: Any, arrays: _Arrays) -> Any:
         case StreamLearner():
             cls, state = type(value), value.__getstate__()
             state = {k: v for k, v in state.items() if k not in ("_finished_copy", "_reports")}
+            state |= {name: plain_value(state[name]) for name in rich_types(cls) if name in state}
             state[_FINISHED] = _finished_copy(value)
             state |= {name: state[name].state_dict() for name in cls.state_dicts if name in state}
             return {"method": [cls.__module__, cls.__name__, _encode(state, arrays)]}
@@ -217,7 +219,7 @@ def _method(module: str, name: str, state: dict[str, Any]) -> StreamLearner:
         raise ValueError("it lacks a part of every method's state")
     state["_finished_copy"] = state.pop(_FINISHED, None)
     model = object.__new__(cls)
-    model.__dict__ = former_parameters(cls) | state | choices
+    model.__dict__ = former_parameters(cls) | as_declared(cls, state) | choices
     if saved := {name: state[name] for name in cls.state_dicts if name in state}:
         _restore_objects(model, saved)
     return model

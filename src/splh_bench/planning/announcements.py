@@ -9,6 +9,7 @@ from splh_bench.data.description import DatasetInfo
 from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.records.lookup import RecordLookup
+from splh_bench.records.named_files import NamedFiles
 from splh_bench.records.record import Problem, Request
 from splh_bench.report.runs_csv import settings_of
 from splh_bench.runs.worker import Job
@@ -58,6 +59,21 @@ def describe_passed_over(jobs: list[Job], lookup: RecordLookup, results_dir: Pat
         reuse = shlex.join(words_of({"reuse": str(results_dir)}))
         text += f" Add {reuse} to use the {n_standing:,} whose declared versions still stand."
     return f"{text} train=false draws any record as it is."
+
+
+def describe_files_in_doubt(
+    jobs: list[Job], lookup: RecordLookup, files: NamedFiles
+) -> Iterator[str]:
+    """Yield a warning for each named file that will have the next command repeat a run."""
+    for job in jobs:
+        record = lookup.find(job.request) if job.files.stamps else None
+        for text, content in record.files.items() if record else ():
+            if content == files.in_doubt:
+                yield (
+                    f"Warning: {text}, which a parameter names, has changed during the command or"
+                    " cannot be checked, so the next command does those runs again. If the method"
+                    " writes it, list that parameter in the class's output_parameters."
+                )
 
 
 def describe_failures(

@@ -39,7 +39,7 @@ class Experiment:
         self._workspace, self._chosen = workspace, chosen | {"experiment": [report or name]}
         if self.config.streams is not None:
             names = workspace.settings.streams or self.config.streams
-            self.config.variants = stream_variants(workspace.composer, workspace.imports, names)
+            self.config.variants = stream_variants(workspace.composer, names)
         self._draw = self._drawing_function()
         self._scores = workspace.scores_with(self.config.scores)
         self.focus = self._focus()
@@ -230,7 +230,7 @@ class Experiment:
                 f"{file}.yaml: draw must be a function's dotted path, such as"
                 f" splh_bench.report.outputs.score_tables.score_tables, not '{draw}'"
             )
-        if not callable(function := load_target(file, draw, self._workspace.imports)):
+        if not callable(function := load_target(file, draw)):
             raise InputError(f"{file}.yaml: draw must name a function, and {draw} is none")
         return function
 

@@ -73,7 +73,7 @@ def spec_of(workspace: Workspace, job: JobConfig, run: RunConfig) -> tuple[RunSp
     This loads the dataset, and leaves the values that are in effect in `job`.
     """
     dataset = dataset_config(job, workspace.composer.files)
-    split = split_spec(job, workspace.imports)
+    split = split_spec(job)
     n_folds = split.create().n_folds
     if run.fold >= n_folds > 1:
         raise InputError(f"split={split.name} has folds 0 to {n_folds - 1}, not {run.fold}")
@@ -88,8 +88,8 @@ def spec_of(workspace: Workspace, job: JobConfig, run: RunConfig) -> tuple[RunSp
     sizes = {"stream": protocol.stream, "checkpoint_every": protocol.checkpoint_every}
     job.set({"dataset": as_literal({"name": info.name, "label": info.label, **sizes})})
     set_values_for_dataset(job, dataset, info.kind, workspace.composer)
-    method = method_spec(job, workspace.imports, run.anchors)
-    corruptions = corruption_specs(job, workspace.composer, workspace.imports, info.multi_hot)
+    method = method_spec(job, run.anchors)
+    corruptions = corruption_specs(job, workspace.composer, info.multi_hot)
     spec = RunSpec(info, protocol, split, method, run.bits, run.seed, corruptions=corruptions)
     return with_tuned_parameters(workspace, job, run, spec)
 

@@ -5,6 +5,7 @@ From weakest to strongest: the built-in file; its values for the dataset; the us
 """
 
 from dataclasses import replace
+from typing import Any
 
 from splh_bench.config.composer import Composer
 from splh_bench.config.dataset_config import ChosenDataset, dataset_for_parameters
@@ -18,6 +19,7 @@ from splh_bench.fingerprint import is_ours
 from splh_bench.planning.workspace import Workspace
 from splh_bench.protocol.split import queries_of_seeds
 from splh_bench.protocol.unseen import Unseen
+from splh_bench.records.record import Request
 from splh_bench.specs import RunSpec
 
 
@@ -83,7 +85,7 @@ def with_tuned_parameters(
         edited = [key for key in edited if key != "n_anchors"]
     taken = {key: v for key, v in tuning.parameters.items() if key not in (*chosen, *edited)}
     job.set({"method": as_literal(taken)})
-    method = method_spec(job, workspace.imports, run.anchors)
+    method = method_spec(job, run.anchors)
     spec = replace(spec, method=method)
     if edited:
         note = f"{method.label} does not count as tuned: {edited[0]} was changed after its tuning."
@@ -104,9 +106,18 @@ def _why_not_used(workspace: Workspace, tuning: Tuning, spec: RunSpec) -> str | 
             " To confirm it, run `splh-bench tune` again, or put its values"
             f" ({values}) in method/{spec.method.name}.yaml of your folder."
         )
-    tuned_for = tuning.version if is_ours(spec.method.target) else tuning.code
-    if tuned_for != workspace.versions.version_of(spec.method):
+    versions = workspace.versions
+    if is_ours(spec.method.target) or tuning.files is not None:
+        is_same_code = tuning.version == versions.version_of(spec.method)
+    else:  # before format 5, a user's method went by its own files alone
+        is_same_code = tuning.code == versions.digest_of(spec.method)
+    if not is_same_code:
         return "its tuning is out of date, as its code has changed. Run `splh-bench tune` again."
+    if (tuning.files or []) != files_of_tuning(workspace, spec, tuning.parameters, tuning.bits):
+        return (
+            "its tuning is out of date, as a file that its parameters name has changed. Run"
+            " `splh-bench tune` again."
+        )
     if tuning.anchors != spec.method.anchors:
         return f"its tuning was for anchors={tuning.anchors or 'null'}."
     if tuning.neighbours != spec.protocol.neighbours:
@@ -116,6 +127,18 @@ def _why_not_used(workspace: Workspace, tuning: Tuning, spec: RunSpec) -> str | 
     if isinstance(spec.split.create(), Unseen):
         return "its tuning saw the classes that this split holds out."
     return None
+
+
+def files_of_tuning(
+    workspace: Workspace, spec: RunSpec, best: dict[str, Any], bits: list[int]
+) -> list[str]:
+    """Return the digests of the files that the method's parameters name in a tuning's runs."""
+    if is_ours(spec.method.target):
+        return []
+    method = replace(spec.method, parameters=spec.method.parameters | best)
+    runs = [replace(spec, method=method, bits=length, seed=0) for length in bits]
+    snapshots = [workspace.files.snapshot(Request(run, ())) for run in runs]
+    return sorted({one for snapshot in snapshots for one in snapshot.digests.values() if one})
 
 
 def _with_note(workspace: Workspace, spec: RunSpec, note: str) -> RunSpec:

@@ -15,7 +15,7 @@ from splh_bench.config.search_spaces import search_space
 from splh_bench.config.tuned_parameters import Tuning, sizes_of, stream_of
 from splh_bench.errors import InputError
 from splh_bench.planning.grid import check_effect, plan, request_for
-from splh_bench.planning.method_parameters import set_by_user
+from splh_bench.planning.method_parameters import files_of_tuning, set_by_user
 from splh_bench.planning.results import results_of
 from splh_bench.planning.workspace import Workspace
 from splh_bench.records.collapsed_runs import learned_nothing
@@ -133,6 +133,7 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
             "seeds": list(range(spec.validation.reported_seeds if spec.validation else 0)),
             "protocol": {name: getattr(spec.protocol, name) for name in sizes},
         },
+        files=files_of_tuning(workspace, spec, best, list(runs.by_bits())),
         anchors=spec.method.anchors,
         neighbours=spec.protocol.neighbours,
         stream=stream_of(spec),

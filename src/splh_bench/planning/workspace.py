@@ -22,12 +22,14 @@ from splh_bench.planning.announcements import (
     check_scores_exist,
     describe_data,
     describe_failures,
+    describe_files_in_doubt,
     describe_passed_over,
 )
 from splh_bench.planning.datasets import Datasets
-from splh_bench.plugins import FreshImports
+from splh_bench.plugins import importing_from
 from splh_bench.records.code_version import CodeVersions
 from splh_bench.records.lookup import RecordLookup
+from splh_bench.records.named_files import NamedFiles
 from splh_bench.records.provenance import is_idle
 from splh_bench.records.record import Outcome, Problem, Record, Request
 from splh_bench.records.store import RecordStore, results_lock
@@ -63,10 +65,12 @@ class Workspace:
         self.results_dir = Path(settings.results_dir).expanduser()
         self.store = RecordStore(self.results_dir, _reused_folder(settings.reuse))
         self.versions = CodeVersions()
-        self.lookup = RecordLookup(self.store, self.versions, self.todays_score, not settings.train)
+        self.files = NamedFiles()
+        self.lookup = RecordLookup(
+            self.store, self.versions, self.files, self.todays_score, not settings.train
+        )
         self.datasets = Datasets(settings.folders, self.store, settings.train)
         self.tuned = TunedParameters(composer.files.folders)
-        self.imports = FreshImports(composer.files.folders)
         cluster = job.section("launcher")
         if cluster and launcher:
             raise InputError("launcher and hydra/launcher both say where runs go: keep one")
@@ -79,7 +83,7 @@ class Workspace:
 
     def __enter__(self) -> Self:
         with ExitStack() as resources:
-            resources.enter_context(self.imports)
+            resources.enter_context(importing_from(self.composer.files.folders))
             resources.enter_context(self.datasets.in_use)
             resources.enter_context(ending_with(self._tidy_up))
             resources.callback(self._local.close)
@@ -95,14 +99,14 @@ class Workspace:
 
     def scores_with(self, needed: Iterable[str]) -> tuple[PluginSpec, ...]:
         """Return the user's chosen scores, these, and those that every run records."""
-        return score_specs(self.composer.scores, self.imports, self._score_names, needed)
+        return score_specs(self.composer.scores, self._score_names, needed)
 
     def todays_score(self, name: str) -> PluginSpec | None:
         """Return a score that a record names, or None if it cannot be loaded."""
         if name not in self._scores:
             self._scores[name] = None
             with suppress(Exception):  # nobody has asked for it, so a fault in it stops nothing
-                self._scores[name] = score_spec(self.composer.scores, self.imports, name)
+                self._scores[name] = score_spec(self.composer.scores, name)
         return self._scores[name]
 
     def say_once(self, line: str) -> None:
@@ -145,7 +149,7 @@ class Workspace:
         if self.settings.train and not (is_brief and sys.stderr.isatty()):
             log.info(f"Runs to do: {len(jobs)}.")
         try:
-            problems = run_jobs(jobs, self._local, self._launcher)
+            problems = run_jobs(jobs, self._local, self._launcher, len(self._requests) == 1)
         finally:
             self.store.refresh()
         # A job that was lost may have stored its record first.
@@ -157,6 +161,8 @@ class Workspace:
         self._problems |= {spec.identity(): problem for spec, problem in failures}
         for text in describe_failures(failures, specs):
             log.error(text)
+        for line in describe_files_in_doubt(jobs, self.lookup, self.files):
+            self.say_once(line)
         if self.settings.save:
             record = None if requests[1:] else self.lookup.find(requests[0])
             place = (
@@ -214,8 +220,10 @@ class Workspace:
             source += words_of({"score": optional})
         data, results_dir = self.datasets.arrays[dataset], self.results_dir.resolve()
         code = self.versions.digests(request)
-        save = self.settings.save
-        return Job(request, code, data, results_dir, files.folders, source, save, self.main_score)
+        named, save = self.files.snapshot(request), self.settings.save
+        return Job(
+            request, code, named, data, results_dir, files.folders, source, save, self.main_score
+        )
 
     def _must_be_named(self, score: PluginSpec) -> bool:
         """Whether a command records the score only if `score=` asks for it."""

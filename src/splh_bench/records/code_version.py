@@ -2,11 +2,13 @@
 
 In the folder that a command writes to, it counts only for the very code that made it. From a folder
 that is reused, it counts while the declared versions of its built-in parts stand. A user's own
-plug-in goes by its content under both rules.
+plug-in goes by its content under both rules, and by the versions of the classes that it extends.
 """
 
+from collections.abc import Iterable
 from functools import cache, cached_property
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from splh_bench import plugins
@@ -23,9 +25,13 @@ _DECIDE_NO_RESULT = ("baselines", "cli", "conf", "config", "paper", "planning", 
 
 
 class CodeVersions:
-    """Today's digests and versions, by part. Each source file is read once."""
+    """Today's digests and versions, by part. Each source file is read once.
 
-    def __init__(self) -> None:
+    `libraries` holds the versions of libraries that are known already, as they are slow to find.
+    """
+
+    def __init__(self, libraries: dict[str, list[str]] | None = None) -> None:
+        self.libraries = libraries or {}
         self._code_behind = cache(plugins.code_behind)
         self._digests: dict[str, str] = {}
 
@@ -45,10 +51,16 @@ class CodeVersions:
         }
 
     def version_of(self, plugin: PluginSpec) -> str:
-        """Return a built-in part's declared version, or the digest of a user's."""
+        """Return a built-in part's declared version.
+
+        For a user's, return its digest and the versions of the built-in classes that it extends.
+        """
+        cls = plugins.load(plugin.target)
         if is_ours(plugin.target):
-            return str(plugins.load(plugin.target).version)
-        return self.digest_of(plugin)
+            return str(cls.version)
+        bases = [base for base in cls.__mro__ if is_ours(base.__module__)]
+        versions = [f"{b.__name__}={vars(b)['version']}" for b in bases if "version" in vars(b)]
+        return " ".join([self.digest_of(plugin), *versions])
 
     def is_found(self, plugin: PluginSpec) -> bool:
         """Whether the plug-in's code is on Python's path."""
@@ -58,18 +70,17 @@ class CodeVersions:
         """Return a digest of a plug-in's own files, and of the versions of its libraries."""
         if plugin.target not in self._digests:
             code = self._code_behind(plugin.target)
-            versions = {package: self._version_of_library(package) for package in code.libraries}
+            _refuse_edits(file for name, file in code.files.items() if is_ours(name))
+            for package in code.libraries - self.libraries.keys():
+                self.libraries[package] = self._version_of_library(package)
+            versions = {package: self.libraries[package] for package in code.libraries}
             self._digests[plugin.target] = digest([code.digest(), versions])
         return self._digests[plugin.target]
 
     @cached_property
     def _core(self) -> str:
         files = package_files(without=_DECIDE_NO_RESULT)
-        for file in filter(plugins.was_edited, files):
-            raise InputError(
-                f"{file} was edited after Python had loaded it. Restart Python: a reload is not"
-                " enough"
-            )
+        _refuse_edits(files)
         return digest_of_files(files)
 
     def _version_of_library(self, package: str) -> list[str]:
@@ -81,6 +92,13 @@ class CodeVersions:
     @cached_property
     def _distributions(self) -> Any:
         return metadata.packages_distributions()
+
+
+def _refuse_edits(our_files: Iterable[Path]) -> None:
+    for file in filter(plugins.was_edited, our_files):
+        raise InputError(
+            f"{file} was edited after Python had loaded it. Restart Python: a reload is not enough"
+        )
 
 
 def _settings_of(part: str, plugin: PluginSpec) -> list[str]:

@@ -22,10 +22,11 @@ class RecordLookup:
         self,
         store: RecordStore,
         versions: CodeVersions,
+        files: NamedFiles,
         todays_score: Callable[[str], PluginSpec | None],
         any_code: bool,
     ) -> None:
-        self._store, self._versions, self._files = store, versions, NamedFiles()
+        self._store, self._versions, self._files = store, versions, files
         self._todays_score, self._any_code = todays_score, any_code
 
     def outcome(self, request: Request) -> Outcome | None:
@@ -54,10 +55,13 @@ class RecordLookup:
         request = Request(record.spec, ())
         if not all(map(self._versions.is_found, request.parts.values())):
             return None
-        inputs = {text for text, digest in record.files.items() if digest}
-        if inputs - self._files.digests(request, inputs).keys():
+        outputs = [text for text in record.files if record.files[text] is None]
+        if record.files.keys() - self._files.digests(request, outputs).keys():
             return None
-        return self._counts(record, request, record.is_reused)
+        try:
+            return self._counts(record, request, record.is_reused)
+        except Exception:  # the command has not asked for that plug-in, which cannot be loaded
+            return None
 
     def one_for_each_run(self, records: Iterable[Record]) -> list[tuple[Record, bool | None]]:
         """Return each run's best record, with the scores of its others, and `is_current`."""
@@ -90,8 +94,7 @@ class RecordLookup:
             by_version and self._versions.versions(request).items() <= record.versions.items()
         ):
             return False
-        todays = self._files.digests(request, record.files)
-        return all(record.files.get(text, "") in (None, todays[text]) for text in todays)
+        return self._files.are_as(record.files, request)
 
     def _without_stale_scores(self, record: Record) -> Record:
         is_reused, scores = record.is_reused, map(self._todays_score, record.scores)

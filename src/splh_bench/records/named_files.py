@@ -1,115 +1,165 @@
-"""The files that a plug-in's parameters name. One that the run does not write is an input."""
+"""The files and folders that a plug-in's parameters name.
+
+Each counts by its content, or by its absence, as the command plans its runs. A method declares the
+parameters that name its outputs, which do not count.
+"""
 
 import os
-import sys
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
-from functools import cache
+import uuid
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from splh_bench import plugins
 from splh_bench.fingerprint import digest, file_digest, is_ours, source_file
 from splh_bench.records.record import Request
 
+Digests = dict[str, str | None]
+"""By a parameter's text: the digest of what it names, or None for an output.
 
-class NamedFiles:
-    """Takes their digests. A file is read again only once it has changed."""
+A text that names nothing is left out.
+"""
 
-    def __init__(self) -> None:
-        self._digests: dict[tuple[Path, int, int], str] = {}
-        self._opened: set[tuple[Path, bool]] = set()
-        """Each file that a run has opened, and whether it was for writing."""
 
-    def digests(self, request: Request, folders: Container[str] = ()) -> dict[str, str]:
-        """Return a digest for each text among the parameters that names a file or a folder.
+@dataclass(frozen=True)
+class NamedPath:
+    """The places that a text may mean, and the outputs inside them, which are passed over."""
 
-        A plain word names a folder only if it is among `folders`, the ones that the run read from.
-        So `init: data` does not depend on the folder `data/`.
-        """
+    places: tuple[Path, ...]
+    outputs: tuple[Path, ...]
+
+    def files(self) -> dict[str, Path]:
+        """Return the files there, by their paths from the place on."""
         found = {}
-        for text, paths in _named_paths(request).items():
-            if "/" not in text and text not in folders:
-                paths = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
-            if any(map(os.path.exists, paths)):
-                found[text] = digest([self._digest(file) for file in _files_at(paths)])
+        for number, place in enumerate(filter(os.path.exists, self.places)):
+            for file in sorted(_files_at(place)):
+                if not any(map(file.is_relative_to, self.outputs)):
+                    found[f"{number}/{file.relative_to(place).as_posix()}"] = file
         return found
 
-    @contextmanager
-    def watching(self, request: Request) -> Iterator[None]:
-        """Note which files this process opens during the block."""
-        if not _named_paths(request):
-            yield
-            return
-        _listeners().append(self._opened)
+    def stamp(self) -> str:
+        """Return a value that changes whenever a file there is written, added or deleted."""
+        if self.holds_the_results:
+            return ""
         try:
-            yield
-        finally:
-            _listeners().pop()
-            still_open = psutil.Process().open_files()  # as a log may be, since an earlier run
-            self._opened |= {(Path(f.path), getattr(f, "mode", "r") != "r") for f in still_open}
+            stats = {name: file.stat() for name, file in self.files().items()}
+        except OSError:
+            return uuid.uuid4().hex
+        return digest(
+            {name: [s.st_size, s.st_mtime_ns, s.st_ctime_ns] for name, s in stats.items()}
+        )
 
-    def opened(self, request: Request, for_writing: bool) -> list[str]:
-        """Return the texts that name a file which was opened so, or a folder that holds one."""
-        files = [file for file, was_written in self._opened if was_written == for_writing]
-        return [
-            text
-            for text, paths in _named_paths(request).items()
-            if any(file.is_relative_to(path) for path in paths for file in files)
-        ]
+    def content(self) -> str | None:
+        """Return a digest of the files, "" if nothing is there, and None if that is in doubt."""
+        if not any(map(os.path.exists, self.places)):
+            return ""
+        if self.holds_the_results:
+            return None
+        try:
+            digests = {name: file_digest(file) for name, file in self.files().items()}
+        except OSError:
+            return None
+        is_a_folder = any(map(os.path.isdir, self.places))
+        return digest(digests if is_a_folder else list(digests.values()))
 
-    def _digest(self, file: Path) -> str:
-        stat = file.stat()
-        if (version := (file, stat.st_size, stat.st_ctime_ns)) not in self._digests:
-            self._digests[version] = file_digest(file)
-        return self._digests[version]
+    @property
+    def holds_the_results(self) -> bool:
+        """Whether it is the working folder or one above it, which every command changes."""
+        return Path.cwd().is_relative_to(self.places[0])
 
 
-def _named_paths(request: Request) -> dict[str, list[Path]]:
-    """Return where each text may lie: from here, or beside the module of its plug-in."""
-    named = {}
+@dataclass(frozen=True)
+class Snapshot:
+    """A run's named files as the command found them."""
+
+    digests: Digests
+    stamps: dict[str, tuple[NamedPath, str]]
+    in_doubt: str
+
+    def after_the_run(self) -> Digests:
+        """Return what the record keeps. After a change, it counts for this command alone."""
+        changed = [text for text, (path, stamp) in self.stamps.items() if path.stamp() != stamp]
+        return self.digests | dict.fromkeys(changed, self.in_doubt)
+
+
+class NamedFiles:
+    """Takes the digests for one command. Each file is read when it is first asked for."""
+
+    def __init__(self) -> None:
+        self.in_doubt = f"in doubt {uuid.uuid4().hex}"
+        """It stands for a digest that is not known, and equals none of another command."""
+        self._found: dict[NamedPath, tuple[str, str]] = {}
+
+    def snapshot(self, request: Request) -> Snapshot:
+        outputs = _declared_outputs(request)
+        digests = self.digests(request, outputs)
+        stamps = {
+            text: (path, self._look_at(path)[0])
+            for text, path in _named_paths(request, outputs).items()
+        }
+        return Snapshot(digests, stamps, self.in_doubt)
+
+    def digests(self, request: Request, outputs: Collection[str]) -> Digests:
+        named = _named_paths(request, outputs)
+        found = {text: self._look_at(path)[1] for text, path in named.items()}
+        return {text: found[text] for text in found if found[text]} | dict.fromkeys(outputs)
+
+    def are_as(self, stored: Digests, request: Request) -> bool:
+        """Return whether the files are as a record has them."""
+        todays = self.digests(request, [text for text in stored if stored[text] is None])
+        return all(
+            stored.get(text) in (todays.get(text), self.in_doubt) for text in {*stored, *todays}
+        )
+
+    def _look_at(self, path: NamedPath) -> tuple[str, str]:
+        """Return the stamp and the digest."""
+        if path not in self._found:
+            stamp, content = path.stamp(), path.content()
+            self._found[path] = stamp, self.in_doubt if content is None else content
+        return self._found[path]
+
+
+def _declared_outputs(request: Request) -> list[str]:
+    """Return the texts of the parameters that each plug-in lists in `output_parameters`."""
+    return [
+        request.spec.filled_in(text)
+        for plugin in request.parts.values()
+        for name in getattr(plugins.load(plugin.target), "output_parameters", ())
+        for text in _texts(plugin.parameters.get(name))
+    ]
+
+
+def _named_paths(request: Request, outputs: Collection[str]) -> dict[str, NamedPath]:
+    """Return where each input may lie: from here, or beside the module of its plug-in."""
+    places = {}
     for plugin in request.parts.values():
         values = plugin.parameters.get("path") if is_ours(plugin.target) else plugin.parameters
-        for text in map(request.spec.filled_in, filter(None, _texts(values))):
+        for text in map(request.spec.filled_in, _texts(values)):
             module = source_file(plugins.module_in(plugin.target)) or Path()
             expanded = os.path.expanduser(text.replace("\0", ""))  # noqa: PTH111 - it never raises
-            paths = [Path(os.path.realpath(start / expanded)) for start in (Path(), module.parent)]
-            if not Path.cwd().is_relative_to(paths[0]):  # which holds the results, too
-                named[text] = paths
-    return named
+            paths = (Path(os.path.realpath(start / expanded)) for start in (Path(), module.parent))
+            places[text] = tuple(dict.fromkeys(paths))
+    written = [path for text in outputs for path in places.pop(text, ())]
+    return {text: NamedPath(paths, _inside(paths, written)) for text, paths in places.items()}
+
+
+def _inside(folders: tuple[Path, ...], paths: list[Path]) -> tuple[Path, ...]:
+    return tuple(path for path in paths if {*folders} & {*path.parents})
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """Yield every string in a parameter's value, however deeply it is nested."""
-    if isinstance(value, str):
+    """Yield every string in a parameter's value that is not empty, however deeply it is nested."""
+    if isinstance(value, str) and value:
         yield value
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _texts(item)
 
 
-def _files_at(paths: list[Path]) -> list[Path]:
-    existing = dict.fromkeys(filter(os.path.exists, paths))
-    found = (file for path in existing for file in (path, *sorted(path.glob("**/*"))))
-    return [file for file in found if file.is_file() and file.parent.name != "__pycache__"]
-
-
-@cache
-def _listeners() -> list[set[tuple[Path, bool]]]:
-    """Return the sets that get each file which Python opens. Its hook cannot be removed."""
-    listeners: list[set[tuple[Path, bool]]] = []
-
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if listeners and event == "open":
-            path, is_written = arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        elif listeners and event == "os.rename":
-            path, is_written = arguments[1], True
-        else:
-            return
-        if not isinstance(path, int):
-            listeners[-1].add((Path(os.path.realpath(os.fsdecode(path))), is_written))
-
-    sys.addaudithook(hear)
-    return listeners
+def _files_at(place: Path) -> Iterator[Path]:
+    if place.is_file():
+        yield place
+    for folder, _, names in os.walk(place, followlinks=True):
+        if Path(folder).name != "__pycache__":
+            yield from filter(Path.is_file, (Path(folder, name) for name in names))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from splh_bench.command_text import words_of
-from splh_bench.fingerprint import digest
+from splh_bench.fingerprint import digest, is_ours
 from splh_bench.specs import PluginSpec, RunSpec
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
@@ -15,9 +15,11 @@ PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 Code = dict[str, str]
 """A digest or a version for each part: "method", "split", "corruption/NAME", "score/NAME"."""
 
-_OF_THE_RUN = ("n_seen", "train_seconds", "train_cpu_seconds", "encode_seconds",
-               "encode_cpu_seconds", "stretch_seconds", "stretch_cpu_seconds", "state_mb",
-               "queries_left_out", "table_updates", "reencoded_bits",
+TIMES = ("train_seconds", "train_cpu_seconds", "encode_seconds", "encode_cpu_seconds",
+         "stretch_seconds", "stretch_cpu_seconds")  # fmt: skip
+"""The times that a checkpoint holds, whatever its scores."""
+
+_OF_THE_RUN = ("n_seen", *TIMES, "state_mb", "queries_left_out", "table_updates", "reencoded_bits",
                "learned_nothing", "share_relabelled", "share_without_label")  # fmt: skip
 _RULES = ("split", "fold", "ties", "no_hit", "database_codes", "updates", "raw_features",
           "validation", "ranking", "rerank")  # fmt: skip
@@ -36,7 +38,7 @@ class Record:
     created: str
     versions: Code = field(default_factory=dict)
     files: dict[str, str | None] = field(default_factory=dict)
-    """The digest of each file that a parameter names, or None if the run wrote to it."""
+    """The digest of each file that a parameter names, or None if that is an output."""
     is_reused: bool = False
     """Whether it was read from the folder of `reuse=`. This is not stored."""
 
@@ -99,6 +101,10 @@ class Request:
     scores: tuple[PluginSpec, ...]
     curve: bool = False
     variant: str = ""
+
+    @property
+    def has_users_code(self) -> bool:
+        return not all(is_ours(plugin.target) for plugin in self.parts.values())
 
     @property
     def parts(self) -> dict[str, PluginSpec]:

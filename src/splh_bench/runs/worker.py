@@ -4,8 +4,8 @@ import json
 import platform
 import traceback
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,13 @@ from splh_bench.fingerprint import is_ours
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.records.code_version import CodeVersions
-from splh_bench.records.named_files import NamedFiles
+from splh_bench.records.named_files import Snapshot
 from splh_bench.records.provenance import LoadWatch, provenance
-from splh_bench.records.record import Code, Outcome, Problem, Record, Request
+from splh_bench.records.record import TIMES, Code, Outcome, Problem, Record, Request
 from splh_bench.records.store import write_record
 from splh_bench.runs import saving
 from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
-from splh_bench.runs.fresh_modules import FreshModules
 from splh_bench.runs.run_warnings import cautions_about, learned_nothing
 from splh_bench.runs.shared_work import SharedWork
 from splh_bench.runs.streaming import Run
@@ -47,6 +46,8 @@ class Job:
     request: Request
     code: Code
     """The digests of the code as the command found it."""
+    files: Snapshot
+    """The files that its parameters name, as the command found them."""
     data: Dataset
     results_dir: Path
     folders: list[Path]
@@ -70,19 +71,18 @@ class _UnderWay:
     run: Run
     threads: int
     load: LoadWatch
-    files: dict[str, str]
-    """The digests of the files that its parameters name, as it started."""
 
 
 class Worker:
-    """Does runs one after another. It maps each dataset and compiles each method only once."""
+    """Does runs one after another. It maps each dataset and compiles each method only once.
+
+    A user's plug-in may keep anything in its globals, so its run must be the first in its process.
+    """
 
     def __init__(self, versions: CodeVersions | None = None) -> None:
         self._versions = versions or CodeVersions()
-        self._files = NamedFiles()
         self._datasets: dict[Path, Dataset] = {}
         self._warmed_up: set[str] = set()
-        self._modules: dict[str, FreshModules] = {}
 
     def carry_out(
         self, jobs: list[Job], threads: int = 1, progress: Progress = unseen_progress
@@ -114,23 +114,23 @@ class Worker:
         shared_work: SharedWork | None,
         progress: Progress,
     ) -> _UnderWay:
+        for plugin in job.request.parts.values():
+            plugins.load(plugin.target)  # first, so that no edit comes between the check and this
         self._check_inputs(job)
         if job.data.folder not in self._datasets:
             self._datasets = {job.data.folder: job.data}  # the last dataset's maps are let go
         data = self._datasets[job.data.folder]
         scores = {score.name: score.create() for score in job.request.scores}
-        files = self._files.digests(job.request)
-        with _method_loaded(job.spec), self._files.watching(job.request):
+        with _method_loaded(job.spec):
             self._warm_up(job, data)
-            with self._imported_anew(job):
-                load = LoadWatch()
-                run = Run(job.spec, data, scores, encoder, threads, shared_work)
-                run.learn(job.request.curve, progress)
-        return _UnderWay(job, run, threads, load, files)
+            load = LoadWatch()
+            run = Run(job.spec, data, scores, encoder, threads, shared_work)
+            run.learn(job.request.curve, progress)
+        return _UnderWay(job, run, threads, load)
 
     def _finish(self, under_way: _UnderWay) -> Outcome:
         job, run, spec = under_way.job, under_way.run, under_way.job.spec
-        with _method_loaded(spec), self._files.watching(job.request):
+        with _method_loaded(spec):
             checkpoints = run.checkpoints()
             made_by = {**provenance(), "threads": under_way.threads, "source": job.source}
             if spec.timed and under_way.load.was_busy():
@@ -140,7 +140,7 @@ class Worker:
                     made_by["cautions"] = cautions
                 if learned_nothing(run):
                     checkpoints[-1]["learned_nothing"] = 1
-        self._check_inputs(job)
+        job.data.check_unchanged()
         record = Record(
             spec,
             job.code,
@@ -149,49 +149,35 @@ class Worker:
             made_by,
             datetime.now(UTC).isoformat(timespec="milliseconds"),
             self._versions.versions(job.request),
-            self._files_of(under_way),
+            job.files.after_the_run(),
         )
         with _method_loaded(spec):
             saving.save(run, job.save, saving.folder_of(record, job.results_dir))
+            if spec.timed and job.request.has_users_code:
+                record = _timed_again(record, job, run.data)
         write_record(record, job.results_dir)
         return Outcome(job.request, record)
-
-    def _imported_anew(self, job: Job) -> AbstractContextManager[None]:
-        method = job.spec.method
-        if is_ours(method.target):
-            return nullcontext()
-        if method.target not in self._modules:
-            if CodeVersions().digest_of(method) != self._versions.digest_of(method):
-                raise InputError(_EDITED)
-            self._modules[method.target] = FreshModules(method.target)
-        return self._modules[method.target].imported_anew()
 
     def _check_inputs(self, job: Job) -> None:
         if self._versions.digests(job.request) != job.code:
             raise InputError(_EDITED)
         job.data.check_unchanged()
 
-    def _files_of(self, under_way: _UnderWay) -> dict[str, str | None]:
-        """Return what a record keeps of the named files. Refuse an input that has changed."""
-        request = under_way.job.request
-        read, outputs = (self._files.opened(request, writing) for writing in (False, True))
-        now = self._files.digests(request, {*read} - {*outputs})
-        for text, before in under_way.files.items():
-            if text not in outputs and now.get(text) != before:
-                raise InputError(f"{text}, which its parameters name, changed during the run")
-        appeared = now.keys() - under_way.files.keys() - {*read}
-        return {**now, **dict.fromkeys([*outputs, *sorted(appeared)])}
-
     def _warm_up(self, job: Job, data: Dataset) -> None:
-        """Compile or load the kernels before any timer starts. One process compiles for all."""
+        """Compile or load the kernels before any timer starts. One process compiles for all.
+
+        No code of a user's learns here, as that would leave samples in its globals.
+        """
         spec = job.spec
         method, top_k = spec.method, 1 if spec.protocol.top_k else None
         locks = data.folder.parents[2] / "locks"
         locks.mkdir(exist_ok=True)
         if (key := f"scores {top_k}") not in self._warmed_up:
             with FileLock(locks / safe_name(f"{platform.node()}-metrics")):
-                _score_a_small_task(top_k)
+                load_scoring_kernels(top_k)
             self._warmed_up.add(key)
+        if not all(is_ours(one.target) for one in (method, spec.split, *spec.corruptions)):
+            return
         # A switch may choose another kernel, and the size of a number does not.
         switches = [
             bool(v) if isinstance(v, int | float) else v for v in method.parameters.values()
@@ -199,17 +185,42 @@ class Worker:
         if (key := repr([method.target, bool(method.anchors), switches])) not in self._warmed_up:
             lock = FileLock(locks / safe_name(f"{platform.node()}-{method.name}"))
             # Whether the method fails is for the whole stream to say.
-            with lock, self._imported_anew(job), suppress(Exception), seeded_generators(spec.seed):
+            with lock, suppress(Exception), seeded_generators(spec.seed):
                 _learn_the_start_of_the_stream(spec, data)
             self._warmed_up.add(key)
 
 
-def carry_out(job: Job, threads: int = 1) -> Outcome:
-    """Do one job in a process that a launcher has started, or has used before."""
-    with plugins.FreshImports(job.folders) as imports:
-        for plugin in job.request.parts.values():
-            imports.renew(plugin.target)
-        return Worker().carry_out([job], threads)[0]
+def carry_out(job: Job, threads: int = 1, versions: CodeVersions | None = None) -> Outcome:
+    """Do one job in a process that has been started for it."""
+    with plugins.importing_from(job.folders):
+        return Worker(versions).carry_out([job], threads)[0]
+
+
+def _timed_again(record: Record, job: Job, data: Dataset) -> Record:
+    """Return the record with the times of a second run, which finds its kernels compiled.
+
+    The scores stay those of the first, as the second may meet what that left in a global.
+    """
+    scores = {score.name: score.create() for score in job.request.scores}
+    load = LoadWatch()
+    try:
+        run = Run(job.spec, data, scores, Encoder())
+        run.learn(job.request.curve)
+        pairs = list(zip(record.checkpoints, _rounded(run.checkpoints()), strict=True))
+    except Exception as error:
+        caution = (
+            f"The times of {job.spec.method.label} include any compiling, since it cannot run twice"
+            f" in one process ({type(error).__name__})."
+        )
+        made_by = record.provenance | {"cautions": [*record.cautions, caution]}
+        return replace(record, provenance=made_by)
+    timed = tuple(name for name, score in scores.items() if score.needs_timing)
+    checkpoints = [
+        first | {key: second[key] for key in second if key in TIMES or key.startswith(timed)}
+        for first, second in pairs
+    ]
+    made_by = record.provenance | {"busy": load.was_busy()}
+    return replace(record, checkpoints=checkpoints, provenance=made_by)
 
 
 @contextmanager
@@ -234,7 +245,8 @@ def _noting_failure(job: Job, outcomes: dict[int, Outcome], place: int) -> Itera
         outcomes[place] = Outcome(job.request, None, problem)
 
 
-def _score_a_small_task(top_k: int | None) -> None:
+def load_scoring_kernels(top_k: int | None) -> None:
+    """Score a small example, which compiles the kernels or loads them from the disk."""
     codes, labels = np.arange(4096)[:, None] % [2, 3] > 0, np.arange(4096) % 2
     evaluate(codes[:1], codes, labels[:1], labels, threads=1, top_k=top_k)
     evaluate(codes[:1], codes, labels[:1], labels, threads=1, top_k=top_k, ties="average")

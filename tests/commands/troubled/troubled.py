@@ -16,7 +16,7 @@ class Troubled(HCOH):
             raise RuntimeError("asked to fail")
         if Path(f"die-{self.random_state}").exists():
             os.kill(os.getpid(), signal.SIGKILL)
-        if self.n_samples_seen_ == 1000:  # of the stream; the warm-up would hold up the other runs
+        if self.n_samples_seen_ == 1000:
             if Path(f"hoard-{self.random_state}").exists():
                 self.hoard_ = b"x" * 2**30
             if any(Path(f"{name}-{self.random_state}").exists() for name in ("hoard", "stall")):

@@ -31,7 +31,7 @@ from splh_bench.files import check_writable
 from splh_bench.metrics.evaluation import RANKERS, checked_task, score
 from splh_bench.metrics.score import Retrieval, measure
 from splh_bench.metrics.task import Task
-from splh_bench.plugins import FreshImports
+from splh_bench.plugins import importing_from
 from splh_bench.report.formats.tables import as_text
 from splh_bench.report.formats.writing import write_all
 from splh_bench.report.outputs.binary_code_scores import (
@@ -97,8 +97,8 @@ def main(arguments: list[str]) -> Reply:
         raise InputError(f"--top-k must be 1 or more, not {min(options.top_k)}")
     with own_hydra_state():
         composer = Composer(ConfigFiles(options.config_dir))
-        with FreshImports(composer.files.folders) as imports:
-            return _score_files(options, partial(score_specs, composer.scores, imports))
+        with importing_from(composer.files.folders):
+            return _score_files(options, partial(score_specs, composer.scores))
 
 
 def _score_files(

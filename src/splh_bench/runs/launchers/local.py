@@ -1,26 +1,19 @@
 """Spreading runs over this machine's cores, or handing them to another launcher."""
 
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
-from multiprocessing import resource_tracker
 from typing import Any
 
-import pebble
 from tqdm import tqdm
 
-from splh_bench.fingerprint import is_ours
-from splh_bench.interrupts import ctrl_c_held
 from splh_bench.records.code_version import CodeVersions
 from splh_bench.records.record import Problem
-from splh_bench.runs.worker import Job, Worker
+from splh_bench.runs.launchers.processes import in_a_new_process, start_pool
+from splh_bench.runs.worker import Job, Worker, carry_out
 from splh_bench.specs import RunSpec
 
 Finished = Generator[tuple[int, Problem | None], None, None]
@@ -33,10 +26,14 @@ _MOST_TINY_RUNS, _MOST_TINY_VALUES = 8, 200_000
 
 
 def run_jobs(
-    jobs: list[Job], local: "Processes", elsewhere: Launcher | None
+    jobs: list[Job], local: "Processes", elsewhere: Launcher | None, is_the_only_run: bool
 ) -> list[Problem | None]:
-    """Do every job, whatever becomes of the others. Timed ones come last, alone and here."""
-    if len(jobs) == 1 and (jobs[0].spec.timed or not elsewhere):
+    """Do every job, whatever becomes of the others. Timed ones come last, alone and here.
+
+    A user's code runs in this process only if it `is_the_only_run` that the command has planned.
+    """
+    may_run_here = len(jobs) == 1 and (is_the_only_run or not jobs[0].request.has_users_code)
+    if may_run_here and (jobs[0].spec.timed or not elsewhere):
         return [local.in_this_process(jobs[0])]
     problems: list[Problem | None] = [None] * len(jobs)
     shown = tqdm(
@@ -58,10 +55,10 @@ def run_jobs(
 
 
 def _are_tiny(jobs: list[Job]) -> bool:
-    """Whether these are a few runs on small data. A user's code, which may crash, never counts."""
+    """Whether these are a few runs of built-in parts on small data."""
     return len(jobs) <= _MOST_TINY_RUNS and all(
         job.spec.dataset.n_items * job.spec.dataset.n_features <= _MOST_TINY_VALUES
-        and all(is_ours(plugin.target) for plugin in job.request.parts.values())
+        and not job.request.has_users_code
         for job in jobs
     )
 
@@ -80,12 +77,16 @@ def _turn(spec: RunSpec) -> tuple[int, int, int]:
 
 
 class Processes:
-    """Workers that last from batch to batch. One that dies is replaced, and fails only its run."""
+    """This machine's processes. One that dies fails only its run.
+
+    Built-in parts run in workers that last from batch to batch. A run with a user's plug-in gets a
+    process in which no other run has been, so that nothing reaches it through a global.
+    """
 
     def __init__(self, n_workers: int, versions: CodeVersions) -> None:
         self.n_workers, self._size = n_workers, 0
         self._pool: Any = None
-        self._own_worker = Worker(versions)
+        self._versions, self._own_worker = versions, Worker(versions)
 
     def in_this_process(self, job: Job) -> Problem | None:
         """Do a lone job without starting a process, on all of the threads."""
@@ -98,6 +99,33 @@ class Processes:
             yield from zip(places, (outcome.problem for outcome in outcomes), strict=True)
 
     def __call__(self, jobs: list[Job]) -> Finished:
+        for is_users, launch in ((True, self._each_in_a_new_process), (False, self._in_workers)):
+            if places := [
+                i for i, job in enumerate(jobs) if job.request.has_users_code == is_users
+            ]:
+                with closing(launch([jobs[place] for place in places])) as finished:
+                    yield from ((places[position], problem) for position, problem in finished)
+
+    def _each_in_a_new_process(self, jobs: list[Job]) -> Finished:
+        threads, libraries = max(self.n_workers // len(jobs), 1), self._versions.libraries
+        to_start, running = enumerate(jobs), dict[Any, int]()
+        try:
+            while True:
+                for place, job in itertools.islice(to_start, self.n_workers - len(running)):
+                    running[in_a_new_process(_carry_out_alone, job, threads, libraries)] = place
+                if not running:
+                    return
+                for future in wait(running, _WAKE_SECONDS, FIRST_COMPLETED).done:
+                    place, error = running.pop(future), future.exception()
+                    yield (
+                        place,
+                        Problem("failed", f"{_DIED}: {error}") if error else future.result(),
+                    )
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _in_workers(self, jobs: list[Job]) -> Finished:
         if self._size < min(self.n_workers, len(jobs)):
             self._start(min(self.n_workers, len(jobs)))
         threads = max(self.n_workers // len(jobs), 1)
@@ -133,32 +161,13 @@ class Processes:
 
     def _start(self, size: int) -> None:
         self.close()
-        context: Any = multiprocessing.get_context("spawn")
-        with ctrl_c_held(), _deaf_to_ctrl_c():  # a worker that is half started would complain
-            self._pool = pebble.ProcessPool(size, initializer=_end_with_parent, context=context)
-            self._size = size if self._pool.active else 0  # asking starts the workers
+        self._pool, self._size = start_pool(size), size
 
     def close(self) -> None:
         if self._pool:
             self._pool.stop()
             self._pool.join()
         self._pool, self._size = None, 0
-
-
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Have the processes that start in the block say nothing when Ctrl-C ends their parent."""
-    if os.name != "posix":
-        yield
-        return
-    sys.warnoptions.append("ignore")  # the tracker would report the locks that it removes
-    resource_tracker.ensure_running()  # first, since its start would lift the mask
-    sys.warnoptions.pop()
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _batches(jobs: list[Job], n_workers: int) -> list[list[int]]:
@@ -171,6 +180,10 @@ def _batches(jobs: list[Job], n_workers: int) -> list[list[int]]:
     return list(batches.values()) if len(batches) >= n_workers else [[i] for i in range(len(jobs))]
 
 
+def _carry_out_alone(job: Job, threads: int, libraries: dict[str, list[str]]) -> Problem | None:
+    return carry_out(job, threads, CodeVersions(libraries)).problem
+
+
 def _carry_out_together(jobs: list[Job], threads: int) -> list[Problem | None]:
     return [outcome.problem for outcome in _worker_of_this_process().carry_out(jobs, threads)]
 
@@ -179,13 +192,3 @@ def _carry_out_together(jobs: list[Job], threads: int) -> list[Problem | None]:
 def _worker_of_this_process() -> Worker:
     """Return this process's Worker. Only a pool's processes call this."""
     return Worker()
-
-
-def _end_with_parent() -> None:
-    """End this worker when the command does, even if the command is killed outright."""
-
-    def watch(parent: Any) -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()

@@ -1,0 +1,3 @@
+"""A helper in a folder without __init__.py."""
+
+CHUNKS = 0
