@@ -111,6 +111,7 @@ class AdaptHash(OnlineHasher):
     eta: Positive | Auto = 0.2
 
     learns_multi_hot: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         similar = consecutive_similarity(y)

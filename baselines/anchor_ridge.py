@@ -5,6 +5,7 @@ all standard. It is here to show how much headroom the paper's protocol leaves.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -36,6 +37,8 @@ class AnchorRidge(Classifier):
     width: Positive = 1.0
     ridge: Positive = 0.003
     temperature: Positive | Auto = "auto"
+
+    depends_on_chunks: ClassVar[bool] = True  # the first one gives its kernel
 
     def _chunk_size(self) -> int:
         return WIDTH_SAMPLES if self.counts_.size else max(WIDTH_SAMPLES, self.n_anchors)

@@ -1,6 +1,7 @@
 """The classifier baseline of Sablayrolles, Douze, Usunier and Jégou (arXiv 1609.06753)."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ class Classifier(OnlineHasher):
     """
 
     ridge: Positive = 1.0
+
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         self.counts_ = np.zeros(0)

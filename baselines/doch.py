@@ -69,6 +69,8 @@ class DOCH(LearnedCodes):
     def _draw_anchors(self, B: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return codes and labels from every earlier chunk. The first chunk draws its own."""
         codes, labels = self.codes_ or [B], self.labels_ or [y]
-        rows = self._draw_positions(len(codes[0]))
-        drawn = [padded(chunk[rows], (len(rows), y.shape[1])) for chunk in labels]
-        return np.concatenate([chunk[rows] for chunk in codes]).astype(float), np.concatenate(drawn)
+        # Chunks of one length share their positions. The end of a task leaves a shorter one.
+        at = {size: self._draw_positions(size) for size in dict.fromkeys(map(len, codes))}
+        drawn = [chunk[at[len(chunk)]] for chunk in labels]
+        anchors = np.concatenate([chunk[at[len(chunk)]] for chunk in codes]).astype(float)
+        return anchors, np.concatenate([padded(one, (len(one), y.shape[1])) for one in drawn])

@@ -35,6 +35,7 @@ class HCOH(OnlineHasher):
     eta: Positive = 0.2
 
     is_extended_here: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         super()._start()

@@ -41,6 +41,7 @@ class MIHash(OnlineHasher):
     exact_gradient: bool = False
 
     learns_multi_hot: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         super()._start()

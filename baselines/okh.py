@@ -79,6 +79,11 @@ class OKH(OnlineHasher):
     learns_multi_hot: ClassVar[bool] = True
     shares_work: ClassVar[bool] = True
 
+    @property
+    def depends_on_chunks(self) -> bool:  # type: ignore[override]
+        """It learns pair by pair, but the first chunk gives its kernel."""
+        return self.n_anchors > 0
+
     def _start(self) -> None:
         self.W_ = np.empty((0, self.n_bits), dtype=self.dtype_)
 

@@ -54,6 +54,7 @@ class OSelH(OnlineHasher):
     candidates: Count = 3
 
     learns_multi_hot: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         blocks = [self._random_projection(self.n_features_in_) for _ in range(self.candidates)]

@@ -55,6 +55,7 @@ class OSH(OnlineHasher):
     one_codeword: bool = False
 
     is_extended_here: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     @property
     def may_collapse(self) -> bool:  # type: ignore[override]

@@ -81,13 +81,15 @@ class ROHLSE(LearnedCodes):
 
     def _chunk_size(self) -> int:
         """The first chunks wait until there are enough pairs for the anchors."""
-        return self.n_t * (1 if self.kernels_ else max(-(-self.n_anchors // self.n_t), 1))
+        n_t = super()._chunk_size()
+        return n_t * (1 if self.kernels_ else max(-(-self.n_anchors // n_t), 1))
 
     def _update(self, views: Views, y: np.ndarray) -> None:
         if not self.kernels_:
             self.kernels_ = [self._fit_kernel(X) for X in views]
-        for start in range(0, len(y), self.n_t):
-            rows = slice(start, start + self.n_t)
+        n_t = super()._chunk_size()
+        for start in range(0, len(y), n_t):
+            rows = slice(start, start + n_t)
             pairs = zip(views, self.kernels_, strict=True)
             features = [centred_features(X[rows], *kernel).astype(float) for X, kernel in pairs]
             self._learn_chunk(features, y[rows].astype(float))

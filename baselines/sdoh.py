@@ -78,7 +78,7 @@ class SDOH(OnlineHasher):
         pixels, and a mean as long as theirs. Their own offset and scale then make no difference.
     """
 
-    n_t: Count = 2000
+    n_t: Count | Auto = 2000
     eta: Positive = 2.0
     sigma: Positive = 0.3
     tol: NonNegative = 1e-3
@@ -97,7 +97,7 @@ class SDOH(OnlineHasher):
         self.n_steps_, self.is_multi_hot_ = 0, False
 
     def _chunk_size(self) -> int:
-        return self.n_t
+        return self._chunk_for(self.n_t)
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         if not self.unit_:

@@ -69,7 +69,7 @@ class SDOHHC(OnlineHasher):
     theta: NonNegative = 0.1
     epsilon: NonNegative = 0.1
     eta: NonNegative | Auto = "auto"
-    n_t: Count = 2000
+    n_t: Count | Auto = 2000
     n_anchors: Count = 1000
     memory: Count = 200
     kept: Count = 100
@@ -85,7 +85,7 @@ class SDOHHC(OnlineHasher):
         self.codes_: list[np.ndarray] = []
 
     def _chunk_size(self) -> int:
-        return self.n_t
+        return self._chunk_for(self.n_t)
 
     def _update(self, X: np.ndarray, y: np.ndarray) -> None:
         self._add_classes(y.shape[1])

@@ -81,6 +81,7 @@ class SketchHash(OnlineHasher):
 
     supervised: ClassVar[bool] = False
     shares_work: ClassVar[bool] = True
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         self.sketch_ = np.empty((0, self.n_features_in_), dtype=self.dtype_)
@@ -113,6 +114,7 @@ class ReleasedSketchHash(OnlineHasher):
     n_t: Count = 50
 
     supervised: ClassVar[bool] = False
+    depends_on_chunks: ClassVar[bool] = False
 
     def _start(self) -> None:
         self.latest_ = np.empty((0, self.n_features_in_), dtype=self.dtype_)

@@ -5,5 +5,5 @@ draw: splh_bench.report.outputs.comparison.before_and_after
 datasets: [mnist, cifar10, cifar100_resnet18, mirflickr_tags]
 focus: splh
 variants:
-  As published: {tuning: none}
-  Tuned: {tuning: published}
+  Untuned: {tuning: none}
+  Tuned: {tuning: any}

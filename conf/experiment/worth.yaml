@@ -7,7 +7,6 @@ grid:
   method: [itq, hcoh, splh, open_ridge]
   bits: [32]
   seed: [0, 1, 2]
-  tuning: none  # a tuning has seen the classes that split=unseen holds out
 variants:
   seen: {method: [itq, hcoh, splh, open_ridge, float_search, pq]}
   unseen: {method: [itq, hcoh, splh, open_ridge, float_search, pq], split: unseen, fold: [0, 1, 2, 3]}

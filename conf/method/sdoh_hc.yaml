@@ -10,6 +10,11 @@ epsilon: 0.1
 eta: auto  # their 100, unless the classes outnumber the bits
 n_t: 2000
 n_anchors: 1000
+tuned:
+  file: {n_t: auto}  # a short stream needs shorter chunks
+  cifar100_resnet18: {n_t: 2000}
+  mirflickr_tags: {n_t: 2000}
+  digits: {n_t: 500}
 cite: zhang2023sdohhc
 search:
   delta: [0.001, 0.01, 0.1, 1.0, 10.0]

@@ -13,6 +13,8 @@ class NearestMean(OnlineHasher):
 
     shrinkage: float = 1.0  # the count added to each class, which pulls rare ones towards zero
 
+    depends_on_chunks = False  # it keeps sums, so the length of a chunk makes no difference
+
     def _start(self) -> None:
         self.sums_ = np.zeros((0, self.n_features_in_))
         self.counts_ = np.zeros(0)

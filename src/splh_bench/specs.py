@@ -82,6 +82,8 @@ class Traits:
     """Whether the database's codes are learned from its own labels."""
     is_reference: bool = False
     """Whether it is no hashing method, but shows what a binary code is worth."""
+    reads_old_codes: bool = True
+    """Whether today's queries can search the codes of an earlier checkpoint."""
     takes_other_views: bool = False
     """Whether it is cross-modal and the items have one view, or the other way round."""
     shares_work: bool = False

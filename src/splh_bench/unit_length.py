@@ -28,6 +28,15 @@ def unit_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> np.nd
     return out
 
 
+def centred_rows(
+    features: np.ndarray, rows: np.ndarray, mean: np.ndarray, scale: float | None
+) -> np.ndarray:
+    """These rows less the mean, each of unit length, or else all divided by one `scale`."""
+    if scale is None:
+        return unit_rows(features, rows, mean)
+    return (features[rows] - mean.astype(np.float32)) / np.float32(scale)
+
+
 def less_the_past(X: np.ndarray, total: np.ndarray, n_seen: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each row less the mean of the stream up to and including it, and the new `total`."""
     # Adding row by row gives the same rounding wherever the stream is cut.

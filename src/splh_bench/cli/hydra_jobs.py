@@ -68,8 +68,14 @@ def open_workspace(command: Command, mode: RunMode) -> Iterator[Workspace]:
 
 
 def _warn_of_unused_keys(command: Command) -> None:
-    """Hydra lets a user add any key, but one that nothing refers to may be a misspelling."""
+    """Hydra takes some keys that do less than they seem to, such as one that nothing refers to."""
     composer = command.composer
+    typed = {*map(key_of, command.words), *command.choices}
+    if "results_dir" not in typed and (moved := typed & {"hydra.run.dir", "hydra.sweep.dir"}):
+        log.warning(
+            f"Warning: {min(moved)} moves only the copy of this command's config. For its records"
+            " and outputs, set results_dir."
+        )
     keys = [
         key for key in (*command.choices, *map(key_of, command.words)) if not composer.is_group(key)
     ]

@@ -99,4 +99,6 @@ def in_one_line(error: BaseException) -> str:
     text = str(error) if str(error).strip() else str(error.__cause__)
     for rest in ("Config search path:", "full_key:", "Available options in"):
         text = text.partition(rest)[0]
+    if "while scanning a double-quoted scalar" in text:
+        text += ". In double quotes a backslash starts an escape: put a path in single quotes"
     return " ".join(text.split())

@@ -147,6 +147,7 @@ class Anchored(_Wrapper, OnlineHasher):  # type: ignore[override]
     def _learn(self, X: np.ndarray, y: np.ndarray) -> None:
         if not len(self.anchors_):
             self.anchors_, self.scale_, self.centre_ = _kernel_on(X, self.n_anchors)
+            self._largest_chunk = len(X)
         self.method_.partial_fit(_unit_features(X, *self._kernel()), y)
 
     def _kernel(self) -> Kernel:
@@ -185,6 +186,7 @@ class AnchoredViews(_Wrapper, CrossModalHasher):  # type: ignore[override]
         views: Views = self._chunk_as_given(X)
         if not self.kernels_:
             self.kernels_ = [_kernel_on(part, self.n_anchors) for part in views]
+            self._largest_chunk = len(X)
         pairs = zip(views, self.kernels_, strict=True)
         self.method_.partial_fit([_unit_features(part, *kernel) for part, kernel in pairs], y)
 

@@ -12,7 +12,7 @@ from splh_bench.errors import InputError
 from splh_bench.hashing.inputs import as_features, as_stream_labels
 from splh_bench.hashing.learner import StreamLearner, Views
 from splh_bench.hashing.linear_form import LinearForm
-from splh_bench.hashing.parameters import Count
+from splh_bench.hashing.parameters import Auto, Count
 from splh_bench.views import VIEWS, view_number
 
 
@@ -26,14 +26,14 @@ class CrossModalHasher(StreamLearner):
 
     Parameters
     ----------
-    n_t : pairs in a chunk.
+    n_t : pairs in a chunk; in a run, "auto" is about a third of a short stream.
 
     Attributes
     ----------
     view_sizes_ : the number of features of each view.
     """
 
-    n_t: Count = 2000
+    n_t: Count | Auto = 2000
 
     n_views: ClassVar[int] = len(VIEWS)
     learns_multi_hot: ClassVar[bool] = True
@@ -43,7 +43,7 @@ class CrossModalHasher(StreamLearner):
         self.W_ = [self._random_projection(size) for size in self.view_sizes_]
 
     def _chunk_size(self) -> int:
-        return self.n_t
+        return self._chunk_for(self.n_t)
 
     def _linear_form(self, view: int) -> LinearForm:
         """Return a view's hash function, if it is a fixed feature map followed by weights."""

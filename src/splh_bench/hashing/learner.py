@@ -18,6 +18,7 @@ from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.linear_form import LinearForm
 from splh_bench.hashing.parameters import Bits, checked_parameters
 from splh_bench.labels import UNLABELLED, is_multi_hot
+from splh_bench.round_numbers import round_tenth
 
 Views = list[np.ndarray]
 """The features of some items: one matrix, or one for their images and one for their texts."""
@@ -26,6 +27,7 @@ HashFunction = LinearForm | Callable[[np.ndarray], np.ndarray]
 """A linear form, or else a function from features to boolean codes."""
 
 _ENCODING_BLOCK = 2048
+_USUAL_CHUNK = 2000
 _LARGEST_WEIGHT = 1e12
 
 
@@ -56,6 +58,8 @@ class StreamLearner(BaseEstimator):
     """If not, it is no fault that the stream leaves its codes as they began."""
     offline: ClassVar[bool] = False
     """Whether it keeps the whole stream, and learns from all of it at once."""
+    depends_on_chunks: ClassVar[bool] = True
+    """If not, it learns sample by sample or keeps sums, and a chunk is only a unit of work."""
     own_codes: ClassVar[str] = ""
     """What the database's codes come from under `database_codes=own`: "features" or "labels"."""
     is_extended_here: ClassVar[bool] = False
@@ -74,6 +78,7 @@ class StreamLearner(BaseEstimator):
     _shared_work = cast(Any, None)  # the harness sets a SharedWork here
     _reports = cast(Any, None)  # and Reports here, if they are asked for
     _stream_length = 0  # the harness says here how many samples the method will get
+    _largest_chunk = 0
     n_samples_seen_ = 0
 
     # What a method writes.
@@ -114,6 +119,13 @@ class StreamLearner(BaseEstimator):
         """
         if self._is_reporting:
             self._reports.add(values)
+
+    def _chunk_for(self, n_t: int | str) -> int:
+        """Return `n_t`. With "auto", that is 2,000, or about a third of a shorter stream."""
+        if isinstance(n_t, str):
+            third = 3 * round_tenth(self._stream_length) if self._stream_length else _USUAL_CHUNK
+            return min(third, _USUAL_CHUNK)
+        return n_t
 
     @property
     def _is_reporting(self) -> bool:
@@ -214,7 +226,7 @@ class StreamLearner(BaseEstimator):
         self.classes_: list[Any] = []
         self._waiting_X, self._waiting_y = X[:0].copy(), y[:0].copy()
         self._finished_copy: list[Self] | None = []  # `transform` fills it, and sets no attribute
-        self._has_seen_multi_hot = False
+        self._has_seen_multi_hot, self._largest_chunk = False, 0
         with self._own_draws():
             self._start()
 
@@ -231,6 +243,26 @@ class StreamLearner(BaseEstimator):
         if learned:
             self._check_weights()
 
+    def _end_chunk(self) -> None:
+        """Learn for good from the samples that wait, as must happen at the end of a task."""
+        if not self.__sklearn_is_fitted__():
+            return
+        self._finished_copy = []
+        if len(self._waiting_X):
+            self._learn(*self._with_waiting(self._waiting_X[:0], self._waiting_y[:0]))
+            self._check_weights()
+        for inner in self._inner_methods():
+            inner._end_chunk()
+
+    def _inner_methods(self) -> list["StreamLearner"]:
+        """Return the methods that it feeds, as a wrapper does."""
+        return [one for one in self._learned_state().values() if isinstance(one, StreamLearner)]
+
+    def _most_learned_at_once(self) -> int:
+        """Return the number of samples in the largest chunk, if chunks make a difference to it."""
+        own = self._largest_chunk if self.depends_on_chunks else 0
+        return max([own, *(inner._most_learned_at_once() for inner in self._inner_methods())])
+
     def _with_waiting(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if len(self._waiting_X):
             X, y = np.concatenate([self._waiting_X, X]), np.concatenate([self._waiting_y, y])
@@ -241,7 +273,7 @@ class StreamLearner(BaseEstimator):
         if y.ndim == 2 and not self.learns_multi_hot and is_multi_hot(y):
             self._has_seen_multi_hot = True
         update = self._update_multi_hot if self._has_seen_multi_hot else self._update
-        y = self._numbered(y)
+        y, self._largest_chunk = self._numbered(y), max(self._largest_chunk, len(X))
         if self._is_reporting:
             self._reports.start_chunk(len(X))
         try:

@@ -31,7 +31,7 @@ from splh_bench.hashing.splh import SPLH
 from splh_bench.hashing.state import is_tensor, tensor_as_array
 from splh_bench.hashing.trained_model import TrainedModel
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _FINISHED = "_encoder"  # the key of the finished copy in a file
 _OF_A_MALFORMED_FILE = (ValueError, LookupError, TypeError, AttributeError, EOFError, RuntimeError,
                         zipfile.BadZipFile, zlib.error)  # fmt: skip

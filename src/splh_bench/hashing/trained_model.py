@@ -1,7 +1,7 @@
 """The model that `save=model` writes: a method, with what its run did to features and labels."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from splh_bench.errors import InputError
 from splh_bench.hashing.inputs import as_features
 from splh_bench.labels import UNLABELLED, as_labels, has_label, is_multi_hot
-from splh_bench.unit_length import less_the_past, unit_rows
+from splh_bench.unit_length import centred_rows, less_the_past
 from splh_bench.views import view_number
 
 
@@ -24,12 +24,15 @@ class TrainedModel:
     means : for each view, the mean that is subtracted. It is empty if the run took raw features.
     n_averaged : the samples behind means that follow the stream, or 0 if they are fixed.
     class_names : the file's label for each number of a class. It is empty for multi-hot labels.
+    scales : for each view, the number by which its rows are divided. It is empty if each row is
+        scaled to unit length.
     """
 
     method: Any
     means: list[np.ndarray]
     n_averaged: int
     class_names: list[str]
+    scales: list[float] = field(default_factory=list)
 
     def transform(self, X: ArrayLike, view: str | None = None) -> np.ndarray:
         """Encode `X`. A cross-modal method needs the `view`, "image" or "text"."""
@@ -51,7 +54,7 @@ class TrainedModel:
             if self.n_averaged and len(rows):
                 rows, total = less_the_past(rows, mean * self.n_averaged, self.n_averaged)
                 means[number], mean = total / (self.n_averaged + len(rows)), 0 * mean
-            views[number] = unit_rows(rows, np.arange(len(rows)), mean)
+            views[number] = self._centred(rows, mean, number)
         labels, names = self._numbered(y)
         self.method.partial_fit(views if self.method.n_views > 1 else views[0], labels)
         self.means, self.class_names = means, names
@@ -65,10 +68,12 @@ class TrainedModel:
 
     def _arguments(self, X: ArrayLike, view: str | None) -> list[Any]:
         if self.means:
-            mean = self.means[view_number(str(view)) if self.means[1:] else 0]
-            X = self._checked(X, mean)
-            X = unit_rows(X, np.arange(len(X)), mean)
+            number = view_number(str(view)) if self.means[1:] else 0
+            X = self._centred(self._checked(X, self.means[number]), self.means[number], number)
         return [X] if view is None else [X, view]
+
+    def _centred(self, X: np.ndarray, mean: np.ndarray, view: int) -> np.ndarray:
+        return centred_rows(X, np.arange(len(X)), mean, self.scales[view] if self.scales else None)
 
     def _checked(self, X: ArrayLike, mean: np.ndarray) -> np.ndarray:
         array = as_features(X, np.dtype(np.float32))

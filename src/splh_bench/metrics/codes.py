@@ -9,6 +9,7 @@ from splh_bench.compiled import kernel
 from splh_bench.errors import InputError
 
 MAX_BITS = 32768  # distances are 16-bit integers
+_MOST_POSITIVE_BY_CHANCE = 32
 
 
 def as_bits(codes: ArrayLike, name: str) -> np.ndarray:
@@ -38,7 +39,9 @@ def as_values(values: ArrayLike, name: str) -> np.ndarray:
         raise InputError(f"{name} must be a matrix (items, bits), not of shape {array.shape}")
     if not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity")
-    if array.min() >= 0 or (np.abs(array) == 1).all():
+    are_bits = np.isin(array, (0, 1)).all() or (np.abs(array) == 1).all()
+    may_be_chance = len(array) == 1 or array.size <= _MOST_POSITIVE_BY_CHANCE
+    if are_bits or (array.min() >= 0 and not may_be_chance):
         raise InputError(
             f"for an asymmetric ranking, {name} must be the real values before the sign, above 0"
             " where a bit is set and below 0 elsewhere, and not bits or probabilities"

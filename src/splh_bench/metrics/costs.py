@@ -1,5 +1,6 @@
 """What a run costs, as a score."""
 
+import time
 import timeit
 from dataclasses import dataclass
 from typing import ClassVar
@@ -37,18 +38,23 @@ class BytesPerItem(_AnyCost):
 
 @dataclass(kw_only=True)
 class SearchTime(_AnyCost):
-    """The milliseconds a query takes to be encoded and to find its `k` nearest items.
+    """The CPU milliseconds in which a query is encoded and finds its `k` nearest items.
 
-    Queries go in one batch, on one thread. A first search builds what searches share.
+    Queries go in one batch, on one thread, so on an idle machine this is the time on the clock.
+    A first search builds what searches share.
     """
 
     k: int = 100
 
+    version: ClassVar[int] = 2
     at_every_checkpoint: ClassVar[bool] = False
     needs_timing: ClassVar[bool] = True
 
     def __call__(self, retrieval: Retrieval) -> float:
-        searching = min(timeit.repeat(lambda: retrieval.search(self.k), number=1, repeat=3))
+        retrieval.search(self.k)
+        timer = timeit.Timer(lambda: retrieval.search(self.k), timer=time.process_time)
+        n_searches, seconds = timer.autorange()  # enough of them for a coarse clock
+        searching = seconds / n_searches
         n_encoded = retrieval.n_queries + retrieval.n_items
-        encoding = retrieval.costs.get("encode_seconds", 0) / n_encoded
+        encoding = retrieval.costs.get("encode_cpu_seconds", 0) / n_encoded
         return 1000 * (searching / retrieval.n_queries + encoding)

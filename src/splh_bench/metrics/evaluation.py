@@ -94,6 +94,7 @@ def evaluate(
     threads : all cores by default. The scores do not depend on it.
     within : the queries are the database, and each is left out of its own ranking.
     neighbours : (queries, k), in place of the labels: the rows of each query's relevant items.
+        A query that has fewer than k has −1 in the other places.
     ranking : with "asymmetric", `query_codes` are real values u, and items are ranked by Σ uⱼ bⱼ
         for their codes b as ±1. The ball of radius 2 is then that of the signs of u.
     """
@@ -138,7 +139,10 @@ def checked_task(
     queries = (as_bits if ranker is HAMMING else as_values)(codes[0], "query_codes")
     database = as_bits(codes[1], "database_codes")
     if queries.shape[1] != database.shape[1]:
-        raise InputError(f"Queries have {queries.shape[1]} bits, the database {database.shape[1]}")
+        kind = "bits" if ranker is HAMMING else "real values, which should be one for each bit"
+        raise InputError(
+            f"Queries have {queries.shape[1]} {kind}, the database {database.shape[1]}"
+        )
     if within and not (len(queries) == len(database) > 1):
         raise InputError("within needs the same two or more items as queries and as database")
     if [side is None for side in labels] != [neighbours is not None] * 2:
@@ -158,12 +162,12 @@ def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.nd
     has_the_form = (
         rows.ndim == 2 and len(rows) == n_queries and rows.size and rows.dtype.kind in "iu"
     )
-    if not (
-        has_the_form and 0 <= rows.min() <= rows.max() < n_items and np.diff(np.sort(rows)).all()
-    ):
+    in_order = np.sort(rows) if has_the_form else rows
+    are_items = has_the_form and -1 <= rows.min() <= rows.max() < n_items
+    if not (are_items and ((np.diff(in_order) > 0) | (in_order[:, 1:] == -1)).all()):
         raise InputError(
             f"neighbours must hold, for each of the {n_queries} queries, different rows of the"
-            f" database, from 0 to {n_items - 1}"
+            f" database, from 0 to {n_items - 1}, or -1 for none"
         )
     return rows.astype(np.int64)
 

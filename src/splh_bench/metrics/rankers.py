@@ -40,6 +40,10 @@ class Ranker:
         """Return the queries' packed codes, or None if the database holds no binary codes."""
         return None
 
+    def widths(self, n_bits: int) -> tuple[int, int] | None:
+        """Return the columns of the queries and of the database, if the code length fixes them."""
+        return None
+
     def bytes_per_item(self, task: Task) -> int:
         return -(-task.n_bits // 8)
 
@@ -65,6 +69,9 @@ class Hamming(Ranker):
 
     def query_codes(self, task: Task) -> np.ndarray:
         return task.queries
+
+    def widths(self, n_bits: int) -> tuple[int, int]:
+        return -(-n_bits // 32), -(-n_bits // 32)
 
 
 HAMMING = Hamming()
@@ -104,6 +111,9 @@ class Reranked(Ranker):
 
     def query_codes(self, task: Task) -> np.ndarray | None:
         return self.first.query_codes(task)
+
+    def widths(self, n_bits: int) -> tuple[int, int] | None:
+        return self.first.widths(n_bits)
 
     def bytes_per_item(self, task: Task) -> int:
         return self.first.bytes_per_item(task) + self.features(task.query_rows[:1]).nbytes

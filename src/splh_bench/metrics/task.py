@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from splh_bench.errors import InputError
 from splh_bench.labels import UNLABELLED
 from splh_bench.metrics.codes import EqualRows, distinct, pack, sorted_by_value
 from splh_bench.metrics.kernels.top_k_search import Tiles
@@ -37,7 +38,7 @@ class Task:
     own_places: np.ndarray | None = None
     """Where each query stands in the database, to be left out of its own ranking."""
     neighbours: np.ndarray | None = None
-    """In place of the labels: the places of each query's relevant items."""
+    """In place of the labels: the places of each query's relevant items, filled up with −1."""
     ranker: Ranker = HAMMING
     query_rows: Any = None
     database_rows: Any = None
@@ -49,11 +50,28 @@ class Task:
 
     def __post_init__(self) -> None:
         """Unlabelled queries and unlabelled items each get a class that the other side lacks."""
+        self._check_shapes()
         queries, items = self.query_labels, self.database_labels
         if queries.ndim == 1 and min(queries.min(initial=0), items.min(initial=0)) == UNLABELLED:
             self.no_label = int(max(queries.max(initial=0), items.max(initial=0))) + 1
             self.query_labels = np.where(queries == UNLABELLED, self.no_label, queries)
             self.database_labels = np.where(items == UNLABELLED, self.no_label + 1, items)
+
+    def _check_shapes(self) -> None:
+        """The kernels check no bounds, so a wrong shape would have them read any memory."""
+        sides = {
+            "queries": (self.queries, self.query_labels),
+            "database's codes": (self.database, self.database_labels),
+        }
+        for side, (rows, labels) in sides.items():
+            if rows.ndim != 2 or len(rows) != len(labels):
+                raise InputError(f"the {side} of shape {rows.shape} have {len(labels):,} labels")
+        widths = self.queries.shape[1], self.database.shape[1]
+        if (expected := self.ranker.widths(self.n_bits)) and self.n_bits and widths != expected:
+            raise InputError(
+                f"queries and database of {widths[0]} and {widths[1]} columns are no codes of"
+                f" {self.n_bits} bits"
+            )
 
     @property
     def query_has_label(self) -> np.ndarray:

@@ -132,3 +132,6 @@ class Asymmetric(VectorRanker):
 
     def query_codes(self, task: Task) -> np.ndarray:
         return pack(task.queries > 0)
+
+    def widths(self, n_bits: int) -> tuple[int, int]:
+        return n_bits, -(-n_bits // 32)

@@ -146,8 +146,15 @@ def request_for(
     if not spec.split.create().has_tasks:
         scores = tuple(score for score in scores if not score.create().needs_tasks)
     created = [score.create() for score in scores]
-    if spec.protocol.database_codes == "frozen" and any(one.needs_history for one in created):
-        obstacle = "compatibility needs a database that one hash function encodes, not frozen codes"
+    if any(one.needs_history for one in created) and (obstacle := _why_no_history(spec)):
         spec = replace(spec, traits=replace(spec.traits, obstacle=obstacle))
     spec = replace(spec, timed=spec.timed or any(one.needs_timing for one in created))
     return Request(spec, scores, curve or any(one.needs_history for one in created), variant)
+
+
+def _why_no_history(spec: RunSpec) -> str | None:
+    if spec.protocol.database_codes == "frozen":
+        return "compatibility needs a database that one hash function encodes, not frozen codes"
+    if not spec.traits.reads_old_codes:
+        return f"{spec.method.label} cannot read old codes with new centres, as compatibility needs"
+    return None

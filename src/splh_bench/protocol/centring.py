@@ -6,7 +6,9 @@ import numpy as np
 
 from splh_bench.data.stored import Dataset, mean_of
 from splh_bench.protocol.stream import Stream
-from splh_bench.unit_length import less_the_past, unit_rows
+from splh_bench.unit_length import centred_rows, less_the_past
+
+_ROWS_FOR_THE_SCALE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Features:
     """None leaves the rows as they are stored."""
     n_averaged: int = 0
     """The samples behind a mean that follows the stream. It is 0 for a fixed mean."""
+    scales: tuple[float, ...] = ()
+    """The one number by which each view is divided. Without them, each row gets unit length."""
 
     def of(self, rows: np.ndarray) -> list[np.ndarray]:
         return [self.of_view(view, rows) for view in range(len(self.views))]
@@ -28,17 +32,25 @@ class Features:
         columns = self.views[view]
         if self.mean is None:
             return self.stored[rows, columns]
-        return unit_rows(self.stored[:, columns], rows, self.mean[columns])
+        scale = self.scales[view] if self.scales else None
+        return centred_rows(self.stored[:, columns], rows, self.mean[columns], scale)
 
 
 class Uncentred:
-    """Gives the stream's features as they arrive, and in `features` those of the dataset's rows."""
+    """Gives the stream's features as they arrive, and in `features` those of the dataset's rows.
 
-    def __init__(self, data: Dataset, stream: Stream) -> None:
+    If it `keeps_distances`, no row is scaled on its own, so that its neighbours stay the same.
+    """
+
+    def __init__(self, data: Dataset, stream: Stream, keeps_distances: bool = False) -> None:
         self._source, self._places = data.array("features"), stream.rows
         if stream.features is not None:
             self._source, self._places = stream.features, np.arange(len(stream.rows))
         self.features = Features(data.array("features"), data.info.views, self._mean(data))
+        if keeps_distances and self.features.mean is not None:
+            first = self._source[self._places[:_ROWS_FOR_THE_SCALE]]
+            scales = tuple(_typical_length(first[:, view]) for view in data.info.views)
+            self.features = replace(self.features, scales=scales)
 
     def _mean(self, data: Dataset) -> np.ndarray | None:
         return None
@@ -69,7 +81,12 @@ class _CentredOnPast(Uncentred):
         X, self._total = less_the_past(X, self._total, n_seen)
         n_seen += len(X)
         self.features = replace(self.features, mean=self._total / n_seen, n_averaged=n_seen)
-        return Features(X, self.features.views, 0 * self._total).of(np.arange(len(X)))
+        return replace(self.features, stored=X, mean=0 * self._total).of(np.arange(len(X)))
+
+
+def _typical_length(X: np.ndarray) -> float:
+    """Return the root mean square of the rows' distances from their mean, or 1 if that is 0."""
+    return float(np.sqrt(X.var(axis=0, dtype=float).sum())) or 1.0
 
 
 CENTRINGS = {"all": _CentredOnAll, "stream": _CentredOnStream, "past": _CentredOnPast}

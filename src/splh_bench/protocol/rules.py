@@ -6,8 +6,9 @@ from typing import Any
 from splh_bench.data.description import DatasetInfo
 from splh_bench.data.options import SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.round_numbers import round_tenth
 
-_QUERIES_PER_CLASS, _MAX_QUERIES, _N_CHECKPOINTS = 100, 10_000, 10
+_QUERIES_PER_CLASS, _MAX_QUERIES = 100, 10_000
 _QUERIES_WITHOUT_CLASSES = 1000
 _RULES_TO_SAY = ("neighbours", "raw_features", "database_codes", "freeze_every", "updates",
                  "ranking", "rerank")  # fmt: skip
@@ -118,13 +119,13 @@ def choose_protocol(config: DatasetConfig, info: DatasetInfo, **rules: Any) -> P
             f"{info.label}: dataset.stream={stream} exceeds its {part} of {n_database}"
         )
     if every is None or (may_shrink and stream != config.stream):
-        every = -(-stream // _N_CHECKPOINTS)
+        every = round_tenth(stream)
     protocol = replace(protocol, stream=stream, checkpoint_every=every)
     if protocol.database_codes != "frozen":
         return protocol
     freeze_every = config.freeze_every
     if freeze_every is None or (may_shrink and stream != config.stream):
-        freeze_every = -(-stream // _N_CHECKPOINTS)
+        freeze_every = round_tenth(stream)
     return replace(protocol, freeze_every=None if freeze_every == every else freeze_every)
 
 

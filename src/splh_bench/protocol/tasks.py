@@ -22,6 +22,7 @@ class Tasks(Split):
     n_tasks: int = 5
     centre_on: Literal["all", "past"] = "all"  # type: ignore[misc]
 
+    version: ClassVar[int] = 2
     has_tasks: ClassVar[bool] = True
     control: ClassVar[str] = "growing"
     is_ordered: ClassVar[bool] = True

@@ -19,6 +19,8 @@ from splh_bench.specs import PluginSpec
 
 CORE_VERSION = 2
 """Raise it when results change through code that is in no method, split, corruption or score."""
+NEIGHBOURS_VERSION = 2
+"""Raise this one in its place if only the results under `dataset.neighbours` change."""
 
 # Records hold the settings that these folders resolve. A baseline counts for its own runs alone.
 _DECIDE_NO_RESULT = ("baselines", "cli", "conf", "config", "paper", "planning", "records", "report")
@@ -45,7 +47,10 @@ class CodeVersions:
 
     def versions(self, request: Request) -> Code:
         """Return the declared version of the core, and the `version_of` each part."""
-        return {"core": str(CORE_VERSION)} | {
+        of_core = {"core": str(CORE_VERSION)}
+        if request.spec.protocol.neighbours:
+            of_core["neighbours"] = str(NEIGHBOURS_VERSION)
+        return of_core | {
             part: " ".join([self.version_of(plugin), *_settings_of(part, plugin)])
             for part, plugin in request.parts.items()
         }

@@ -175,7 +175,8 @@ def protocol_paragraphs(results: Results, notes: Iterable[str]) -> list[list[str
         data += [size, info.about, describe_sizes(runs)]
     protocol = results.spec.protocol
     if not protocol.raw_features:
-        data.append("Features are centred and scaled to unit length.")
+        scaled = "divided by one number" if protocol.neighbours else "scaled to unit length"
+        data.append(f"Features are centred and {scaled}.")
     if protocol.database_codes == "rehashed" and not protocol.updates:
         data.append("At each checkpoint, the hash function encodes the whole database anew.")
     data.append("A seed fixes the queries and the stream for all methods alike.")
@@ -333,8 +334,13 @@ def _tuning_notes(runs: Results) -> list[str]:
 def _who_was_tuned(runs: Results) -> str:
     most = max(spec.method.trials for spec in runs.specs)
     budget = f"up to {most} trials" if most > 1 else "one trial"
-    whose = _some_of(runs.where(lambda outcome: outcome.request.spec.method.trials), runs)
-    return f"The parameters of {whose} were tuned on validation data, in {budget}."
+    tuned = runs.where(lambda outcome: outcome.request.spec.method.trials)
+    text = f"parameters of {_some_of(tuned, runs)} were tuned on validation data, in {budget}."
+    with_tuning, of_all = ({*some.frame["tuning"]} for some in (tuned, runs))
+    is_swept = with_tuning != of_all and not any(runs.frame["variant"])
+    return (
+        f"With tuning={' or '.join(sorted(with_tuning))}, the {text}" if is_swept else f"The {text}"
+    )
 
 
 def _some_of(some: Results, runs: Results) -> str:
@@ -360,7 +366,9 @@ def conditions(spec: RunSpec) -> list[str]:
     if protocol.validation:
         sentences.append("The queries are validation data.")
     if protocol.neighbours:
-        sentences.append(f"The {protocol.neighbours:,} nearest by Euclidean distance are relevant.")
+        sentences.append(
+            f"The {protocol.neighbours:,} nearest by Euclidean distance are relevant, with ties."
+        )
     if protocol.raw_features:
         sentences.append("The features are neither centred nor scaled.")
     sentences.append(_DATABASE_CODES.get(protocol.database_codes, ""))

@@ -34,6 +34,7 @@ class Rehashed(CodeSource):
         """Which of the stream's samples the method gets."""
         if not self.is_learned.any():
             raise InputError("the method needs labels, and no sample of the stream has one")
+        self._task_ends = inputs.spec.split.create().task_ends(inputs.rows)
         self.model._stream_length = int(self.is_learned.sum())
         if inputs.needs_reports:
             self.model._reports = Reports()
@@ -42,9 +43,13 @@ class Rehashed(CodeSource):
         labels, is_learned = self.inputs.stream.labels[part].copy(), self.is_learned[part]
         if not is_learned.all():
             views, labels = [X[is_learned] for X in views], labels[is_learned]
-        if len(labels):
+        ends_a_task = part.stop in self._task_ends
+        if len(labels) or ends_a_task:
             start = self.inputs.clocks()
-            self.model._learn_views(views, labels)
+            if len(labels):
+                self.model._learn_views(views, labels)
+            if ends_a_task:  # so that no update holds two tasks
+                self.model._end_chunk()
             self._training_seconds += self.inputs.clocks() - start
             self._finishing_seconds = np.zeros(2)
         self.n_seen = part.stop
@@ -135,7 +140,7 @@ class Frozen(Rehashed):
         super().start(inputs)
         protocol, rows = inputs.spec.protocol, inputs.rows
         self.interval: int = protocol.freeze_every or protocol.checkpoint_every
-        length, task_ends = len(rows.stream), inputs.spec.split.create().task_ends(rows)
+        length, task_ends = len(rows.stream), self._task_ends
         self._ends = sorted({*range(self.interval, length, self.interval), *task_ends, length})
         self._arrivals, self._encoded_until = arrival_times(rows), 0
         self._stored: list[list[tuple[np.ndarray, LaterCodes]]] = [[] for _ in self._views()]

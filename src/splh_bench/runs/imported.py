@@ -3,14 +3,21 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.data.readers.code_forms import bits_of_length
+from splh_bench.data.advice import RefusalError
+from splh_bench.data.readers.code_forms import (
+    BIT_ORDERS,
+    bits_in_text,
+    bits_of_length,
+    check_real_valued,
+)
 from splh_bench.data.readers.open_any_format import naming, open_as_variables
 from splh_bench.data.readers.variable import Variable
 from splh_bench.data.samples import dense, listed
-from splh_bench.errors import InputError
+from splh_bench.errors import InputError, unknown_name
 from splh_bench.labels import as_labels
 from splh_bench.metrics.codes import as_values, pack
 from splh_bench.metrics.evaluation import RANKERS
@@ -25,10 +32,17 @@ class ImportedCodes(CodeSource):
     """`path` names a file of codes, with {bits}, {seed}, {fold} and {dataset} for a run's own.
 
     For items with two views, each variable's name holds the view, as in `query_image_codes`.
-    `database_codes` may serve both views.
+    `database_codes` may serve both views. `bit_order` says what has packed any packed codes.
     """
 
     path: str | None = None
+    bit_order: str | None = None
+
+    version: ClassVar[int] = 2
+
+    def __post_init__(self) -> None:
+        if self.bit_order not in (None, *BIT_ORDERS):
+            raise unknown_name("method.bit_order", str(self.bit_order), BIT_ORDERS)
 
     def traits(self, spec: RunSpec) -> Traits:
         marks = {"imported": "Imported codes were scored here, but not trained here."}
@@ -52,29 +66,45 @@ class ImportedCodes(CodeSource):
 
     def order_codes(self, queries: np.ndarray, database: np.ndarray) -> OrderedCodes:
         self._notes: list[str] = []
-        views = view_names(len(self.inputs.spec.dataset.views))
-        of_views = [partial(self._read, view, queries, database) for view in views]
-        return OrderedCodes([*of_views], ranker=RANKERS[self.inputs.spec.protocol.ranking])
-
-    def _read(self, view: str, queries: np.ndarray, database: np.ndarray) -> Codes:
         spec = self.inputs.spec
+        with naming(path := self._file(spec)), open_as_variables(path) as variables:
+            self._check_split(variables, {"query": queries, "database": database})
+            views = view_names(len(spec.dataset.views))
+            sides = [self._read(variables, view, queries, database) for view in views]
+            try:
+                codes = self._as_ranked(sides)
+            except RefusalError as error:
+                if not all("bit_order" in remedy.options for remedy in error.remedies):
+                    raise InputError(error.cause) from error  # its options are those of `score`
+                error.spell = lambda name, value: f"method.{name}={value}"
+                raise
+        of_views = [partial(codes.__getitem__, view) for view in range(len(codes))]
+        return OrderedCodes([*of_views], ranker=RANKERS[spec.protocol.ranking])
+
+    def _read(
+        self, variables: dict[str, Variable], view: str, queries: np.ndarray, database: np.ndarray
+    ) -> Codes:
+        """Return one view's queries and database, in the form that the file has."""
         of_all, of_queries, of_database = (
             qualified(part, view, "codes") for part in ("", "query", "database")
         )
-        with naming(path := self._file(spec)), open_as_variables(path) as variables:
-            self._check_split(variables, {"query": queries, "database": database})
-            stored = of_database if of_database in variables else "database_codes"
-            if {of_queries, stored} <= variables.keys():
-                asking = self._rows(variables, of_queries, len(queries))
-                return self._as_queries(asking), self._packed(
-                    self._rows(variables, stored, len(database))
+        stored = of_database if of_database in variables else "database_codes"
+        if {of_queries, stored} <= variables.keys():
+            if "split_id" not in variables:
+                raise InputError(
+                    f"it has no split_id, so nothing shows which rows '{of_queries}' and '{stored}'"
+                    " are. A split shuffles both sides, also those of a file's own split. Encode"
+                    " the query_rows and database_rows of `splh-bench export` and save its"
+                    f" split_id, or save '{of_all}' for all rows of its data.h5"
                 )
-            if of_all not in variables and (view or len(variables) != 1):
-                wanted = f"'{of_all}', or '{of_queries}' and '{of_database}'"
-                raise InputError(f"it needs {wanted}, and has {listed(variables)}")
-            name = of_all if of_all in variables else next(iter(variables))
-            codes = self._rows(variables, name, spec.dataset.n_items)
-            return self._as_queries(codes)[queries], self._packed(codes)[database]
+            asking = self._rows(variables, of_queries, len(queries))
+            return asking, self._rows(variables, stored, len(database))
+        if of_all not in variables and (view or len(variables) != 1):
+            wanted = f"'{of_all}', or '{of_queries}' and '{of_database}'"
+            raise InputError(f"it needs {wanted}, and has {listed(variables)}")
+        name = of_all if of_all in variables else next(iter(variables))
+        codes = self._rows(variables, name, self.inputs.spec.dataset.n_items)
+        return codes[queries], codes[database]
 
     def _check_split(self, variables: dict[str, Variable], parts: dict[str, np.ndarray]) -> None:
         run, agrees = self.inputs, True
@@ -97,17 +127,21 @@ class ImportedCodes(CodeSource):
                 f"'{name}' must have a row or a column for each of {n_items:,} items,"
                 f" and has shape {codes.shape}"
             )
-        return codes if len(codes) == n_items else codes.T
+        codes = codes if len(codes) == n_items else codes.T
+        if codes.dtype.kind in "SUO":
+            return bits_in_text(codes.ravel(), "the codes")
+        return codes.reshape(n_items, -1)
 
-    def _packed(self, codes: np.ndarray) -> np.ndarray:
-        if self._is_asymmetric and codes.dtype.kind == "f" and codes.min() < 0:
-            codes = codes > 0
-        return pack(bits_of_length(codes, self.inputs.spec.bits, self._notes))
-
-    def _as_queries(self, codes: np.ndarray) -> np.ndarray:
-        packed = self._packed(codes)  # this checks their length too
-        return as_values(codes, "the queries") if self._is_asymmetric else packed
-
-    @property
-    def _is_asymmetric(self) -> bool:
-        return self.inputs.spec.protocol.ranking == "asymmetric"
+    def _as_ranked(self, sides: list[Codes]) -> list[Codes]:
+        """Return each view's two sides as the ranking takes them. All are unpacked together."""
+        spec = self.inputs.spec
+        n_views, asking, stored = len(sides), [one[0] for one in sides], [one[1] for one in sides]
+        if spec.protocol.ranking == "hamming":
+            bits = bits_of_length(asking + stored, spec.bits, self.bit_order, False, self._notes)
+            return list(zip(map(pack, bits[:n_views]), map(pack, bits[n_views:]), strict=True))
+        for values in asking:
+            check_real_valued(values, spec.bits)
+        stored = [one > 0 if one.shape[1] == spec.bits and one.min() < 0 else one for one in stored]
+        bits = bits_of_length(stored, spec.bits, self.bit_order, True, self._notes)
+        pairs = zip(asking, bits, strict=True)
+        return [(as_values(values, "the queries"), pack(codes)) for values, codes in pairs]

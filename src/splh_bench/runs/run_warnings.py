@@ -8,6 +8,10 @@ from splh_bench.metrics.task import Task
 from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.streaming import Run
 
+ONE_CHUNK = (
+    "One chunk holds most of this stream, so the method is in effect offline. Its earlier"
+    " checkpoints are fits that it does not keep."
+)
 _PROBED_ROWS = 20
 _NEARLY_ALL = 0.95
 
@@ -17,6 +21,9 @@ def cautions_about(run: Run) -> Iterator[str]:
         model, label = run.source.model, run.spec.method.label
         if (n_anchors := model.get_params().get("n_anchors") or 0) > model.n_samples_seen_:
             yield f"{label} asks for {n_anchors:,} anchors, and the stream has too few samples."
+        is_one_chunk = 2 * model._finished()._most_learned_at_once() > model.n_samples_seen_
+        if is_one_chunk and model.learns and not (model.offline or run.split.has_tasks):
+            yield ONE_CHUNK
     yield from run.source.cautions()
     for task in run.scorer.tasks.values():
         yield from cautions_about_codes(task)

@@ -57,7 +57,8 @@ def save(run: Run, parts: list[str], folder: Path) -> None:
             raise InputError("it has no hash function, and so no model to save")
         features, names = run.source.features(), run.data.class_names
         means = [] if features.mean is None else [features.mean[one] for one in features.views]
-        save_model(TrainedModel(method, means, features.n_averaged, names), folder / "model.npz")
+        model = TrainedModel(method, means, features.n_averaged, names, list(features.scales))
+        save_model(model, folder / "model.npz")
 
 
 def _codes_of(run: Run, task: Task) -> dict[str, Any]:

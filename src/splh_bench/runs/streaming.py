@@ -49,7 +49,8 @@ class Run:
         with seeded_generators(spec.seed):
             self.source = create_source(spec, shared_work)
         is_raw = self.source.takes_raw_features or spec.protocol.raw_features
-        self.centring = (Uncentred if is_raw else CENTRINGS[spec.centre_on])(data, self.stream)
+        centring = Uncentred if is_raw else CENTRINGS[spec.centre_on]
+        self.centring = centring(data, self.stream, keeps_distances=bool(spec.protocol.neighbours))
         clocks = (shared_work or SharedWork()).clocks
         has_history = self.split.has_tasks or any(one.needs_history for one in scores.values())
         has_reports = any(one.needs_reports for one in scores.values())

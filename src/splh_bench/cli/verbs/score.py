@@ -25,7 +25,7 @@ from splh_bench.data.readers.code_files import (
     FeatureFileError,
     read_code_sets,
 )
-from splh_bench.data.readers.code_forms import NOT_PACKED
+from splh_bench.data.readers.code_forms import BIT_ORDERS, NOT_PACKED
 from splh_bench.errors import InputError
 from splh_bench.files import check_writable
 from splh_bench.metrics.evaluation import RANKERS, checked_task, score
@@ -74,6 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--samples-in", choices=("rows", "columns"), help="for square matrices")
     add("--threshold", type=float, metavar="T", help="set a bit where a real value is above T")
     add("--packed", metavar="BITS", help="the length of codes packed into whole numbers, or none")
+    add("--bit-order", choices=BIT_ORDERS, help="what packed them, if the queries are not packed")
     add = parser.add_argument_group("relevance by distance, in place of labels").add_argument
     add("--neighbours", type=int, metavar="N", help="the N nearest by --features are relevant")
     add("--features", type=Path, metavar="FILE", help="the same items' features")
@@ -164,7 +165,8 @@ def _code_options(options: argparse.Namespace) -> CodeOptions:
     names = "labels", "samples_in", "ignore", "tags", "unlabelled", "thousands"
     of_codes = CodesConfig(features=options.codes, **{key: getattr(options, key) for key in names})
     sides, forms = (options.queries, options.within), (options.threshold, packed)
-    return CodeOptions(of_codes, *sides, *forms, features, options.ranking, options.with_itself)
+    rest = options.ranking, options.with_itself, options.bit_order
+    return CodeOptions(of_codes, *sides, *forms, features, *rest)
 
 
 def _as_flag(name: str, value: str) -> str:

@@ -73,7 +73,8 @@ class _Sweep:
 
     def __init__(self, command: Command, workspace: Workspace) -> None:
         self._command, self._workspace, self._cfg = command, workspace, command.cfg
-        self.requests: dict[str, Request] = {}
+        self.requests: dict[tuple[str, Any], Request] = {}
+        """By the run and its `tuning`, of which several may give the same run."""
 
     def run_grid(self) -> None:
         """Run every combination, as Hydra's basic sweeper would, without composing each job."""
@@ -148,7 +149,7 @@ class _Sweep:
         """Do the runs, and return what each job gives its sweeper."""
         cfg, workspace = self._cfg, self._workspace
         workspace.complete(requests)
-        self.requests |= {request.spec.identity(): request for request in requests}
+        self.requests |= {(r.spec.identity(), r.spec.choices.get("tuning")): r for r in requests}
         values: list[Any] = [final_scores(workspace, request) for request in requests]
         if not OmegaConf.is_list(OmegaConf.select(cfg.hydra.sweeper, "direction")):
             values = [scores[0] for scores in values]

@@ -11,10 +11,10 @@ import numpy as np
 from splh_bench.data.advice import RefusalError, Remedy
 from splh_bench.data.checks import about_sizes, about_unlabelled
 from splh_bench.data.description import DATABASE, QUERY, TRAINING
-from splh_bench.data.neighbours import nearest_neighbours
+from splh_bench.data.neighbours import NO_ITEM, nearest_neighbours
 from splh_bench.data.options import NO_LABELS, DatasetConfig
 from splh_bench.data.readers.array_files import open_variables
-from splh_bench.data.readers.code_forms import read_bits
+from splh_bench.data.readers.code_forms import bits_of_length, check_real_valued, read_bits
 from splh_bench.data.readers.open_any_format import (
     holds_one_array,
     naming,
@@ -27,7 +27,7 @@ from splh_bench.files import printable
 from splh_bench.fingerprint import digest
 from splh_bench.labels import number_classes
 
-SAVED_FORMAT_VERSION = 2
+SAVED_FORMAT_VERSION = 3
 """That of the splits and codes that a run saves."""
 
 ORDERS = ("queries-first", "database-first")
@@ -62,6 +62,7 @@ class CodeOptions:
     features: FeatureFile | None = None
     ranking: str | None = None
     with_itself: bool = False
+    bit_order: str | None = None
 
 
 class FeatureFileError(RefusalError):
@@ -143,14 +144,10 @@ def _read(
         parts = [dense(part).reshape(part.shape[0], -1) for part in samples.parts]
         sides = _sides(samples, parts, options, notes)
         ranking = options.ranking or saved.get("ranking", "hamming")
-        if ranking == "hamming" or "query_values" in saved:
-            codes = read_bits(parts, options.threshold, options.packed, notes)
-            queries = codes[sides.queries] if ranking == "hamming" else saved["query_values"]
-            both = queries, codes[sides.database]
+        if "query_values" in saved and ranking != "hamming":
+            both = saved["query_values"], _both_sides(parts, sides, "hamming", options, notes)[1]
         else:
-            rows = np.concatenate(parts)
-            database = read_bits([rows[sides.database]], options.threshold, options.packed, notes)
-            both = rows[sides.queries].astype(float) - (options.threshold or 0), database
+            both = _both_sides(parts, sides, ranking, options, notes)
         is_within = options.within or saved.get("within", False)
         if not (samples.labels_from or options.features):
             raise RefusalError(
@@ -167,7 +164,9 @@ def _read(
         cautions += about_unlabelled(samples.lacks_label[sides.queries | sides.database])
     else:
         labels = None, None
-        notes.append(f"The {neighbours.shape[1]:,} nearest by Euclidean distance are relevant.")
+        count = (neighbours != NO_ITEM).sum(axis=1).min()
+        count = options.features.n_neighbours if options.features else count
+        notes.append(f"The {count:,} nearest by Euclidean distance are relevant, and any as near.")
     if not saved:
         cautions += about_sizes(sides.queries, sides.database)
         if neighbours is None:
@@ -182,8 +181,42 @@ def _read(
     return CodeSet(label, both, labels, neighbours, is_within, notes, cautions, saved, ranking)
 
 
+def _both_sides(
+    parts: list[np.ndarray], sides: _Sides, ranking: str, options: CodeOptions, notes: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the queries, as bits or as real values, and the database as bits."""
+    packed, threshold, order = options.packed, options.threshold, options.bit_order
+    queries, database = _rows_at(parts, sides.queries), _rows_at(parts, sides.database)
+    if isinstance(packed, int):
+        if threshold is not None:
+            raise InputError("packed codes take no threshold")
+        if ranking == "hamming":
+            queries, database = bits_of_length([queries, database], packed, order, False, notes)
+            return queries, database
+        check_real_valued(queries, packed)
+        return queries, bits_of_length([database], packed, order, True, notes)[0]
+    if order:
+        raise InputError("an order of bits has no effect unless the codes are --packed")
+    if (n_bits := max(queries.shape[1], database.shape[1])) > min(p.shape[1] for p in parts):
+        raise RefusalError(
+            f"its queries have {queries.shape[1]} columns, and its database {database.shape[1]}",
+            Remedy({"packed": str(n_bits)}, "if the narrower side is packed"),
+        )
+    if ranking == "hamming":
+        codes = read_bits(parts, threshold, packed, notes)
+        return codes[sides.queries], codes[sides.database]
+    return queries.astype(float) - (threshold or 0), read_bits([database], threshold, packed, notes)
+
+
+def _rows_at(parts: list[np.ndarray], chosen: np.ndarray) -> np.ndarray:
+    """Return the chosen rows of all parts. Parts without any may differ in width and type."""
+    masks = np.split(chosen, np.cumsum([len(part) for part in parts])[:-1])
+    return np.concatenate([p[mask] for p, mask in zip(parts, masks, strict=True) if mask.any()])
+
+
 def _are_one_set(sides: _Sides, parts: list[np.ndarray], labels: np.ndarray) -> bool:
-    if not np.array_equal(labels[sides.queries], labels[sides.database]):
+    is_one_width = len({part.shape[1] for part in parts}) == 1
+    if not (is_one_width and np.array_equal(labels[sides.queries], labels[sides.database])):
         return False
     rows = np.concatenate(parts)
     pair = rows[sides.queries], rows[sides.database]

@@ -9,6 +9,13 @@ from splh_bench.labels import is_whole
 
 NOT_PACKED = "none"
 
+BIT_ORDERS = {
+    "numpy": "if numpy.packbits packed them, with the first bit in a byte's highest place",
+    "faiss": "if faiss or MATLAB's compactbit did, with the first bit in the lowest place",
+    "sentence-transformers": "if its quantize_embeddings did, as binary or ubinary",
+}
+"""By what has packed some bytes. Nothing in the bytes shows it."""
+
 _WORD_SIZES = (8, 16, 32, 64)
 _FEW_ZEROS = 0.05  # of the signs
 
@@ -18,7 +25,8 @@ def read_bits(
 ) -> np.ndarray:
     """The parts' codes, one after another, as booleans (items, bits).
 
-    `packed` is the length of codes that are packed into whole numbers, or `NOT_PACKED`.
+    `packed` is the length of codes that are packed into whole numbers, or `NOT_PACKED`. Their bits
+    come in an order that is the same for all parts, but need not be the true one.
     """
     if not all(np.isfinite(part).all() for part in parts):
         raise InputError("the codes hold NaN or infinity")
@@ -47,19 +55,66 @@ def read_bits(
     return bits
 
 
-def bits_of_length(codes: np.ndarray, n_bits: int, notes: list[str]) -> np.ndarray:
-    """Codes of a known length, with a row for each item: in fewer columns, they are packed."""
-    if codes.dtype.kind in "SUO":
-        codes = bits_in_text(codes.ravel(), "the codes")
-    codes = codes.reshape(len(codes), -1)
-    is_packed = codes.shape[1] < n_bits and not _holds_bits(codes)
-    try:
-        bits = read_bits([codes], None, n_bits if is_packed else NOT_PACKED, notes)
-    except RefusalError as error:  # the options that it advises are those of `score`
-        raise InputError(error.cause) from error
-    if bits.shape[1] != n_bits:
-        raise InputError(f"the codes have {bits.shape[1]} bits, not {n_bits}")
-    return bits
+def bits_of_length(
+    parts: list[np.ndarray], n_bits: int, order: str | None, needs_order: bool, notes: list[str]
+) -> list[np.ndarray]:
+    """Return each part's codes of a known length as booleans. In fewer columns, they are packed.
+
+    Hamming distances do not depend on the `order` while all parts are packed alike. It is needed
+    if they are not, or if the codes will meet real values, which `needs_order` says.
+    """
+    if not all(np.isfinite(part).all() for part in parts):
+        raise InputError("the codes hold NaN or infinity")
+    is_packed = [part.shape[1] < n_bits and not _holds_bits(part) for part in parts]
+    if order and not any(is_packed):
+        raise InputError("the codes are not packed, so an order of bits has no effect")
+    are_alike = all(is_packed) and len({part.shape[1] for part in parts}) == 1
+    if are_alike and not (order or needs_order):
+        ends = np.cumsum([len(part) for part in parts])
+        return np.split(read_bits(parts, None, n_bits, notes), ends[:-1])
+    found = []
+    for part, packed in zip(parts, is_packed, strict=True):
+        bits = (
+            _in_order(part, n_bits, order) if packed else read_bits([part], None, NOT_PACKED, notes)
+        )
+        if bits.shape[1] != n_bits:
+            raise InputError(f"the codes have {bits.shape[1]} bits, not {n_bits}")
+        found.append(bits)
+    return found
+
+
+def _in_order(words: np.ndarray, n_bits: int, order: str | None) -> np.ndarray:
+    """Return packed bytes as their bits, first to last."""
+    if not (_are_whole(words) and _fits(words, 8) and words.shape[1] == -(-n_bits // 8)):
+        raise InputError(
+            f"the order of the bits matters here, and can be followed only for codes in bytes:"
+            f" {-(-n_bits // 8)} for {n_bits} bits. Save them so, or unpack them"
+        )
+    is_signed = words.dtype == np.int8 or words.min() < 0
+    if not order:
+        raise RefusalError(
+            "the order of the bits in its packed codes matters here, and bytes do not show it",
+            *(Remedy({"bit_order": name}, when) for name, when in BIT_ORDERS.items()),
+        )
+    if is_signed and order != "sentence-transformers":
+        raise InputError(
+            f"its packed codes are signed bytes, which {order} does not write. Save them as uint8,"
+            " or give the bit order sentence-transformers if that has subtracted 128"
+        )
+    unsigned = (words.astype(int) + (128 if is_signed else 0)).astype(np.uint8)
+    bits = np.unpackbits(unsigned, axis=1, bitorder="little" if order == "faiss" else "big")
+    if (bits[:, n_bits:] != bits[0, n_bits:]).any():
+        raise InputError(f"in the bit order {order}, the codes vary in more than {n_bits} bits")
+    return bits[:, :n_bits].view(bool)
+
+
+def check_real_valued(queries: np.ndarray, n_bits: int) -> None:
+    """Refuse queries that cannot be ranked asymmetrically, as packed ones cannot."""
+    if queries.shape[1] != n_bits:
+        raise InputError(
+            f"an asymmetric ranking needs real-valued queries, with a value for each of {n_bits}"
+            f" bits, and these have {queries.shape[1]} columns"
+        )
 
 
 def bits_in_text(texts: np.ndarray, name: str) -> np.ndarray:

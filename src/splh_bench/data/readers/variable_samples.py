@@ -42,7 +42,7 @@ def _from_pairs(pairs: Pairs, variables: Variables, config: DatasetConfig) -> Sa
     is_last = _items_are_last(variables, pairs, config.samples_in)
     notes: list[str] = []
     parts = [_features(pair, variables, is_last, config, notes) for pair in pairs]
-    if len({part.shape[1:] for part in parts}) > 1:
+    if len({part.shape[1:] for part in parts}) > 1 and config.holds != "codes":  # one may be packed
         shapes = ", ".join(f"'{name}' {variables[name].shape}" for name, _ in pairs)
         raise InputError(f"its two parts differ in their number of features: {shapes}")
     samples, sizes = Samples.without_labels(parts), [part.shape[0] for part in parts]
@@ -157,6 +157,11 @@ def _matrix(name: str, variable: Variable, config: DatasetConfig) -> Any:
         matrix = dense(matrix)[:, None]
     if is_of_codes and matrix.dtype.kind in "SUO" and matrix.shape[1:] == (1,):
         return bits_in_text(dense(matrix)[:, 0], f"'{name}'")
+    if matrix.dtype == "V2":
+        raise InputError(
+            f"'{name}' holds two bytes without a type, as NumPy saves bfloat16. Save it as float32,"
+            " or in a .safetensors file"
+        )
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"'{name}' must hold real numbers, not {matrix.dtype}")
     return matrix

@@ -13,6 +13,7 @@ from splh_bench.data.readers.variable import Variable
 from splh_bench.errors import InputError
 
 _VECS_TYPES = {".fvecs": "<f4", ".bvecs": "u1", ".ivecs": "<i4"}
+_ROWS_LOOKED_AT = 1000
 
 
 def vecs_variable(path: Path) -> Variable:
@@ -50,8 +51,10 @@ def open_safetensors(path: Path) -> Iterator[dict[str, Variable]]:
 
 def for_distance(variable: Variable, distance: str) -> Variable:
     """An ann-benchmarks matrix, such that Euclidean neighbours are those by the file's distance."""
-    if distance in ("euclidean", "hamming"):
+    if distance == "euclidean":
         return variable
+    if distance == "hamming":
+        return _as_bits(variable)
     if distance in ("angular", "cosine", "normalized"):
         note = f"Its distance is {distance}, so each row is scaled to unit length."
         return Variable(variable.shape, lambda: _UnitRows(variable.load()), note)
@@ -59,6 +62,20 @@ def for_distance(variable: Variable, distance: str) -> Variable:
         f"its neighbours go by the distance '{distance}', and only Euclidean, angular and Hamming"
         " distances can be followed"
     )
+
+
+def _as_bits(variable: Variable) -> Variable:
+    """Bytes are no coordinates, so packed rows are unpacked."""
+    first = variable.load()[:_ROWS_LOOKED_AT]
+    if len(np.unique(first)) <= 2:
+        return variable
+    if first.dtype != np.uint8 or first.ndim != 2:
+        return Variable.unreadable(
+            "its distance is Hamming, and its rows are neither bits nor bytes of packed bits"
+        )
+    shape = variable.shape[0], 8 * variable.shape[1]
+    note = "Its distance is Hamming, so its bytes are unpacked into bits."
+    return Variable(shape, lambda: np.unpackbits(variable.load()[:], axis=1), note)
 
 
 @dataclass(frozen=True)

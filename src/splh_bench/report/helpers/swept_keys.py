@@ -11,10 +11,12 @@ _SELECTORS = ("dataset", "method", "bits", "seed")
 
 
 def swept_keys(results: Results) -> list[str]:
-    """Return the keys that vary. One that only follows the dataset or the method is not swept."""
+    """Return the keys that vary. One that only follows the dataset, method or tuning is not."""
     settings = results.frame.drop(columns=["seed", "variant"])
     keys = [key for key in ("dataset", "method") if n_values(results, [key]) > 1]
-    counts = settings.groupby(["dataset", "method"]).nunique().max()
+    if n_values(results, ["tuning"]) > 1:  # the values that a tuning sets only follow it
+        keys.append("tuning")
+    counts = settings.groupby(["dataset", "method", "tuning"]).nunique().max()
     return [*keys, *counts.index[counts > 1]]
 
 

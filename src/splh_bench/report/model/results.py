@@ -123,10 +123,11 @@ class Results:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """A row for each run: its settings as `runs.csv` names them, its seed and its variant."""
+        """A row for each run: its settings by the names of `runs.csv`, seed, variant and tuning."""
         rows = [
             {key: _as_cell(value) for key, value in settings_of(request.spec).items()}
             | {"seed": request.spec.seed, "variant": request.variant}
+            | {"tuning": request.spec.choices.get("tuning")}
             for request in (outcome.request for outcome in self.outcomes)
         ]
         frame = pd.DataFrame(rows, dtype=object)

@@ -36,8 +36,8 @@ _ABOUT_TIMES = (
 )
 _ABOUT_COSTS = {
     "bytes_per_item": "A line joins a method's code lengths. The model itself is not counted.",
-    "search_ms": "A search encodes a query and finds its 100 nearest items. Times are of one run"
-    " alone, on one thread, with the queries in one batch.",
+    "search_ms": "A search encodes a query and finds its 100 nearest items. Its time is CPU time,"
+    " on one thread, with the queries in one batch.",
 }
 _ABOUT_STRETCHES = (
     "In the figure of cost over the stream, a stretch is the part since the checkpoint before. Its"

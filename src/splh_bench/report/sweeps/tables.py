@@ -89,10 +89,16 @@ def _key_cell(runs: Results, key: str) -> Cell:
 
 
 def sweep_data(results: Results, keys: list[str]) -> list[dict[str, Any]]:
-    """Return every setting, mean and standard deviation at each combination of the swept keys."""
+    """Return a row for each combination: the swept keys, the scores, and every other setting."""
     groups = results.group_by(*keys)
     blank = dict.fromkeys(name for runs in groups for name in settings_of(runs.spec))
-    return [blank | settings_of(runs.spec) | _summary(runs) for runs in groups]
+    rows = []
+    for runs in groups:
+        settings, summary = blank | settings_of(runs.spec), _summary(runs)
+        swept = {key: settings.get(key, value_of(runs, key)) for key in keys}
+        note = summary.pop("note")
+        rows.append(swept | summary | settings | {"note": note})
+    return rows
 
 
 def _summary(runs: Results) -> dict[str, Any]:
