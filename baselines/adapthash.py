@@ -12,8 +12,8 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import consecutive_similarity
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.maths.algebra import consecutive_similarity
 from splh_bench.hashing.parameters import Auto, Fraction, NonNegative, Positive
 
 _BLOCK = 16

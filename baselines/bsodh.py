@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import (
+from splh_bench.hashing.maths.algebra import (
     factor_ridge,
     share_a_class,
     solve_factored,
@@ -18,7 +18,7 @@ from splh_bench.hashing.algebra import (
     sweep_bits,
     with_rows,
 )
-from splh_bench.hashing.label_sets import number_sets
+from splh_bench.hashing.maths.label_sets import number_sets
 from splh_bench.hashing.parameters import Auto, NonNegative, Positive
 
 from .balancing import ChunkedHasher, relative_shares

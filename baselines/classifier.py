@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import solve_ridge, sums_by_class, with_rows
 from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.codewords import separated_codewords
+from splh_bench.hashing.maths.algebra import solve_ridge, sums_by_class, with_rows
+from splh_bench.hashing.maths.codewords import separated_codewords
 from splh_bench.hashing.parameters import Positive
 
 

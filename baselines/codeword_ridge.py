@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from splh_bench.baselines.learned_codes import LearnedCodes
-from splh_bench.hashing.codewords import add_random_codewords
 from splh_bench.hashing.learner import Views
+from splh_bench.hashing.maths.codewords import add_random_codewords
 from splh_bench.hashing.parameters import Positive
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from splh_bench.baselines.learned_codes import padded
 from splh_bench.baselines.likelihood_sweep import sweep
-from splh_bench.hashing.algebra import share_a_class, solve_ridge
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.learner import Views
+from splh_bench.hashing.maths.algebra import share_a_class, solve_ridge
 from splh_bench.hashing.parameters import Count, Positive
 
 

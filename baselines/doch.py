@@ -6,8 +6,8 @@ import numpy as np
 
 from splh_bench.baselines.learned_codes import LearnedCodes, padded
 from splh_bench.baselines.likelihood_sweep import sweep
-from splh_bench.hashing.algebra import share_a_class
 from splh_bench.hashing.learner import Views
+from splh_bench.hashing.maths.algebra import share_a_class
 from splh_bench.hashing.parameters import Auto, Count, NonNegative, Positive
 
 _ALPHA_BY_BITS = {8: 0.45, 16: 0.35, 32: 0.25, 64: 0.15, 128: 0.1}

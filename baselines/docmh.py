@@ -10,11 +10,11 @@ import numpy as np
 from scipy import linalg
 
 from splh_bench.baselines.learned_codes import LearnedCodes, whitened
-from splh_bench.hashing.algebra import factor_ridge, solve_factored
 from splh_bench.hashing.learner import Views
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import factor_ridge, solve_factored
+from splh_bench.hashing.maths.rotation import random_rotation
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
-from splh_bench.hashing.rotation import random_rotation
 
 _LEAST_LENGTH = 1e-7
 _NEW_SHARE = 0.7  # of a threshold, which the latest chunk decides

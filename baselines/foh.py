@@ -9,8 +9,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import solve_ridge, sums_by_class, sweep_bits
-from splh_bench.hashing.label_sets import distinct_rows, number_sets
+from splh_bench.hashing.maths.algebra import solve_ridge, sums_by_class, sweep_bits
+from splh_bench.hashing.maths.label_sets import distinct_rows, number_sets
 from splh_bench.hashing.parameters import Auto, NonNegative, Positive
 
 from .balancing import ChunkedHasher, relative_shares

@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import moved
 from splh_bench.hashing.anchors import WIDTH_SAMPLES, gaussian_features, mean_squared_distance
 from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.codewords import add_hadamard_codewords
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import moved
+from splh_bench.hashing.maths.codewords import add_hadamard_codewords
+from splh_bench.hashing.maths.rank_one import step_through
 from splh_bench.hashing.parameters import CountOrZero, Positive
-from splh_bench.hashing.rank_one import step_through
 
 _FAR = 10  # the squared length of the mean, over the samples' variance; MNIST has 0.7
 

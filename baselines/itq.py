@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.rotation import itq_rotation, principal_directions, random_rotation
 from splh_bench.hashing.offline import OfflineHasher
-from splh_bench.hashing.rotation import itq_rotation, principal_directions, random_rotation
 
 
 @dataclass(eq=False, kw_only=True)

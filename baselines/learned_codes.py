@@ -10,9 +10,9 @@ from typing import ClassVar
 import numpy as np
 from scipy import linalg
 
-from splh_bench.hashing.algebra import solve_ridge
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.learner import Views
+from splh_bench.hashing.maths.algebra import solve_ridge
 
 _NEGLIGIBLE = 1e-6  # of the largest singular value
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from splh_bench.baselines.learned_codes import LearnedCodes, polar_factor, whitened
-from splh_bench.hashing.algebra import solve_ridge, unit_rows_of
 from splh_bench.hashing.learner import Views
+from splh_bench.hashing.maths.algebra import solve_ridge, unit_rows_of
+from splh_bench.hashing.maths.rotation import random_rotation
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
-from splh_bench.hashing.rotation import random_rotation
 
 
 @dataclass(eq=False, kw_only=True)

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import with_rows
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.maths.algebra import with_rows
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
 from splh_bench.metrics.mutual_information import Distances, neighbours_of
 

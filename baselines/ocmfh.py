@@ -8,10 +8,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from splh_bench.hashing.algebra import factor_ridge, solve_factored, solve_ridge
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.learner import Views
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import factor_ridge, solve_factored, solve_ridge
 from splh_bench.hashing.parameters import Count, Fraction, NonNegative, Positive
 
 _FIRST_ROUNDS, _LEAST_GAIN = 100, 0.01

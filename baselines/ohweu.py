@@ -11,9 +11,9 @@ import numpy as np
 
 from splh_bench.compiled import kernel
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.maths.rank_one import step_through
+from splh_bench.hashing.maths.rotation import itq_rotation, principal_directions, random_rotation
 from splh_bench.hashing.parameters import Count, Positive
-from splh_bench.hashing.rank_one import step_through
-from splh_bench.hashing.rotation import itq_rotation, principal_directions, random_rotation
 
 
 @kernel

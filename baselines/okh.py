@@ -11,12 +11,12 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import consecutive_similarity
 from splh_bench.hashing.anchors import WIDTH_SAMPLES, gaussian_features, mean_squared_distance
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import consecutive_similarity
+from splh_bench.hashing.maths.rank_one import step_through
 from splh_bench.hashing.parameters import CountOrZero, Fraction, Positive
-from splh_bench.hashing.rank_one import step_through
 
 
 @kernel

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.linalg import eigh, get_blas_funcs
 from scipy.special import softmax
 
-from splh_bench.hashing.algebra import fit_ridge, solve_ridge, with_rows
 from splh_bench.hashing.anchors import WIDTH_SAMPLES, mean_squared_distance
 from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.codewords import separated_codewords
+from splh_bench.hashing.maths.algebra import fit_ridge, solve_ridge, with_rows
+from splh_bench.hashing.maths.codewords import separated_codewords
+from splh_bench.hashing.maths.rotation import itq_rotation, principal_directions, random_rotation
 from splh_bench.hashing.parameters import Auto, Count, CountOrZero, Fraction, NonNegative, Positive
-from splh_bench.hashing.rotation import itq_rotation, principal_directions, random_rotation
 
 _FEWEST_DIRECTIONS, _MOST_DIRECTIONS = 48, 160
 _PILOT_ANCHORS, _PILOT_RIDGE = 300, 0.01
@@ -61,7 +61,7 @@ def cross_validated_ridge(gram: np.ndarray, moments: np.ndarray, total: float, n
     return max(float(_RIDGES[best] / 2 * errors[best] / (total or 1)), _RIDGES[0])
 
 
-def quieting(Z: np.ndarray, Y: np.ndarray) -> np.ndarray:
+def shrink_class_directions(Z: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """A map that shrinks the directions in which a class varies, since new ones vary there too."""
     labels = Y.astype(float)
     within = Z - labels @ fit_ridge(labels, Z.astype(float), _PILOT_RIDGE)
@@ -138,7 +138,7 @@ class OpenRidge(OnlineHasher):
         self.anchors_ = Z[hardest(Z, y, self.scale_, self.n_anchors)]
         needs_linear = enough > max(most, _MOST_DIRECTIONS) and X.shape[1] <= _WIDEST_LINEAR
         self.linear_scale_ = needs_linear * self.linear * (2 / mean_squared_distance(X, X)) ** 0.5
-        A = quieting(Z, y)
+        A = shrink_class_directions(Z, y)
         count = min(max(3 * self.n_bits // 4, 1), len(A))
         A = A @ principal_directions(Z @ A, count, self.rng_)[0]
         A = A @ itq_rotation(Z @ A, random_rotation(self.n_bits, self.rng_)[:count])

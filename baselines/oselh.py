@@ -7,9 +7,9 @@ import numpy as np
 
 from splh_bench.compiled import kernel
 from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.codewords import add_random_codewords
+from splh_bench.hashing.maths.codewords import add_random_codewords
+from splh_bench.hashing.maths.rank_one import step_through
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
-from splh_bench.hashing.rank_one import step_through
 
 
 @kernel

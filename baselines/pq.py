@@ -13,7 +13,7 @@ import numpy as np
 
 from splh_bench.errors import InputError
 from splh_bench.hashing.learner import Views
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.metrics.vector_rankers import VectorRanker
 from splh_bench.runs.code_sources import OrderedCodes, RunInputs, on_both_clocks
 from splh_bench.specs import RunSpec, Traits
@@ -30,17 +30,17 @@ class Quantised(VectorRanker):
 
     quantiser: Any
 
-    def vectors(self, stored: np.ndarray, task: Task) -> np.ndarray:
+    def vectors(self, stored: np.ndarray, search_set: SearchSet) -> np.ndarray:
         return self.quantiser.decode(self._bytes(stored))
 
-    def search(self, task: Task, k: int) -> np.ndarray:
+    def search(self, search_set: SearchSet, k: int) -> np.ndarray:
         """faiss's own search by tables is what a user of PQ would time."""
-        if task.own_places is not None:
-            return super().search(task, k)
+        if search_set.own_places is not None:
+            return super().search(search_set, k)
         index = faiss.IndexPQ(self.quantiser.d, self.quantiser.M, 8)
         index.pq, index.is_trained = self.quantiser, True
-        index.add_sa_codes(self._bytes(task.database))
-        return index.search(task.queries, k)[1]
+        index.add_sa_codes(self._bytes(search_set.database))
+        return index.search(search_set.queries, k)[1]
 
     def _bytes(self, stored: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(stored.view(np.uint8)[:, : self.quantiser.M])
@@ -116,7 +116,7 @@ class ProductQuantisation(Reference):
         if self.rotation == "none":
             return None
         if self.rotation == "random":
-            turn = faiss.RandomRotationMatrix(n_features, n_features)
+            turn: Any = faiss.RandomRotationMatrix(n_features, n_features)
             turn.init(self._seed)
             return turn
         n_kept = min(n_features, -(-_OPQ_MOST_FEATURES // self._n_parts) * self._n_parts)

@@ -14,10 +14,10 @@ import numpy as np
 from scipy import linalg
 
 from splh_bench.baselines.learned_codes import LearnedCodes, padded, whitened
-from splh_bench.hashing.algebra import factor_ridge, solve_factored
 from splh_bench.hashing.anchors import Kernel, gaussian_features, mean_squared_distance
 from splh_bench.hashing.learner import Views
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import factor_ridge, solve_factored
 from splh_bench.hashing.parameters import Count, CountOrZero, NonNegative, Positive
 
 _GROWTH, _LARGEST_PENALTY = 1.21, 1e6

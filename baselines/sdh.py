@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from splh_bench.hashing.algebra import solve_ridge, sweep_bits
 from splh_bench.hashing.anchors import gaussian_features
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import solve_ridge, sweep_bits
 from splh_bench.hashing.offline import OfflineHasher
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
 

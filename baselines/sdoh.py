@@ -11,9 +11,9 @@ from typing import ClassVar
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import moved
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import moved
 from splh_bench.hashing.parameters import Auto, Count, NonNegative, Positive
 
 _BLOCK, _MAX_STEPS = 64, 1000

@@ -12,17 +12,17 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import hadamard
 
-from splh_bench.hashing.algebra import (
+from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
+from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.algebra import (
     share_a_class,
     solve_ridge,
     sweep_bits,
     unit_rows_of,
     with_rows,
 )
-from splh_bench.hashing.anchors import gaussian_features, mean_squared_distance
-from splh_bench.hashing.base import OnlineHasher
-from splh_bench.hashing.codewords import add_random_codewords
-from splh_bench.hashing.linear_form import LinearForm
+from splh_bench.hashing.maths.codewords import add_random_codewords
 from splh_bench.hashing.parameters import Auto, Count, NonNegative, Positive
 
 _ROUNDS, _SWEEPS, _NEGLIGIBLE = 10, 3, 1e-6

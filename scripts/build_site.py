@@ -16,6 +16,7 @@ from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 
 ROOT = Path(__file__).resolve().parents[1]
+_NOT_SEARCHED = "---\nsearch:\n  exclude: true\n---\n\n"
 
 
 def linked_files(root: Path) -> set[Path]:
@@ -27,24 +28,25 @@ def linked_files(root: Path) -> set[Path]:
             continue
         found.add(file)
         if file.suffix == ".md":
-            links = re.findall(r"\]\((?!https?:)([^)#]+)", file.read_text("utf-8"))
+            links = re.findall(r"\]\((?!https?:)([^)#]+)", _page(root, file))
             waiting += [(file.parent / link).resolve() for link in links]
     return found
 
 
-def _renamed(text: str) -> str:
-    """The report's Markdown would become report.html, and replace the report in one file."""
-    return re.sub(r"\breport\.md(?=$|[)#])", "report_page.md", text)
+def _page(root: Path, file: Path) -> str:
+    """Return a page's text for the site, which has one report and finds no raw table."""
+    text = re.sub(r"\breport\.md(?=\))", "report.html", file.read_text("utf-8"))
+    return _NOT_SEARCHED + text if file.is_relative_to(root / "results" / "tables") else text
 
 
 def build_site(root: Path, site: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for file in linked_files(root):
-            copy = Path(folder, _renamed(str(file.relative_to(root))))
+            copy = Path(folder, file.relative_to(root))
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
             if file.suffix == ".md":
-                copy.write_text(_renamed(file.read_text("utf-8")), "utf-8")
+                copy.write_text(_page(root, file), "utf-8")
         file = root / "mkdocs.yml"
         build(load_config(str(file), docs_dir=folder, site_dir=str(site.resolve()), strict=True))
 

@@ -73,8 +73,10 @@ def _described(name: str, thing: Any) -> str:
     own = inspect.cleandoc(thing.__doc__ or "")
     is_generated = dataclasses.is_dataclass(thing) and own.startswith(f"{name}(")
     parts = [_signature(name, thing), "" if is_generated else own]
-    members = vars(thing).items() if inspect.isclass(thing) else []
-    for member, function in members:
+    members = dict(vars(thing)) if inspect.isclass(thing) else {}
+    if thing is splh_bench.report.Results:  # its base is not public, but its functions are
+        members = vars(thing.__base__) | members
+    for member, function in members.items():
         if inspect.isfunction(function) and function.__doc__ and not member.startswith("_"):
             summary = inspect.cleandoc(function.__doc__).partition("\n")[0]
             parts.append(f"{_signature(f'.{member}', function)}\n    {summary}")

@@ -1,9 +1,11 @@
 _target_: splh_bench.protocol.label_noise.LabelNoise
-about: In the stream, {percent} of the labels are wrong. Relevance goes by the true labels.
+about: >-
+  Each label of the stream is replaced by another class with a chance of {percent}, and relevance still
+  goes by the true labels.
 heading: "{percent} wrong labels"
 usual_strength: 0.2  # for streams=label_noise
 multi_hot:  # these keys replace those above
   about: >-
-    In the stream, {percent} of the tags are taken from their samples, and as many wrong tags are given
-    at random. Relevance goes by the true labels.
+    The stream loses {percent} of its tags, and gets as many wrong ones at random. Relevance still goes
+    by the true labels.
   heading: "{percent} of tags moved"

@@ -3,6 +3,8 @@ defaults: [_rebuilt, _self_]
 title: Claims
 draw: splh_bench.paper.verdicts.verdict_tables
 datasets: [cifar10, places205, mnist]  # stand-ins get no verdict, so they are not run
+see_also:
+  fig9: Fig. 9 shows the curves behind claims 5 to 9, among them that of λ1.
 own_methods: false
 partial: true  # a report decides the claims from as many of these seeds as have been run
 grid:

@@ -2,6 +2,8 @@ defaults: [_datasets, _rebuilt, _self_]
 
 title: Fig. 9
 draw: splh_bench.report.outputs.sensitivity_figures.sensitivity
+see_also:
+  claims: The verdicts on claims 5 to 9 test these curves, and claim 7 is that on λ1.
 own_methods: false
 vary: search  # for any other method
 grid:

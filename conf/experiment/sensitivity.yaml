@@ -1,7 +1,7 @@
 defaults: [_compare, _self_]
 
 title: Sensitivity
-draw: splh_bench.report.outputs.sensitivity_figures.sensitivity
+draw: splh_bench.report.outputs.sensitivity_figures.sensitivity_by_dataset
 vary: search
 scores: [map]
 curve: false

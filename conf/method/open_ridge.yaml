@@ -1,6 +1,9 @@
 # One set for every dataset, chosen on split=validation; see docs/reference/methods.md.
 _target_: splh_bench.baselines.open_ridge.OpenRidge
 label: Open ridge
+note: >-
+  Open ridge is this project's own control: a kernel ridge regression on the classes, learned from
+  running sums, that chooses its own ridge and adds an unsupervised term for classes that it has not seen.
 warmup: 4000
 variance: 0.8
 whole_up_to: 160

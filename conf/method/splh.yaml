@@ -3,6 +3,7 @@ label: SPLH
 note: >-
   SPLH's authors published no code. This implementation repeats the updates on each chunk; its default
   number of rounds and step size were chosen to match their tables.
+short_note: SPLH's rounds and step size were fitted to its paper's tables.
 # The paper's Table III.
 r: 100
 sigma: 0.1

@@ -7,8 +7,8 @@ import numpy as np
 
 from splh_bench.baselines.okh import OKH
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import consecutive_similarity
 from splh_bench.hashing.anchors import WIDTH_SAMPLES, gaussian_features
+from splh_bench.hashing.maths.algebra import consecutive_similarity
 
 
 def kernel_features(X: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.contract import check_method
 from splh_bench.hashing.cross_modal import CrossModalHasher
 from splh_bench.hashing.linear_form import LinearForm
-from splh_bench.hashing.persistence import load_model, save_model
+from splh_bench.hashing.saving.model_files import load_model, save_model
 from splh_bench.hashing.splh import SPLH
 from splh_bench.metrics.evaluation import evaluate
 from splh_bench.metrics.score import Retrieval, Score

@@ -1,9 +1,7 @@
 """Errors whose message is meant for the user as it stands."""
 
 import difflib
-import traceback
 from collections.abc import Iterable
-from pathlib import Path
 
 
 class InputError(ValueError):
@@ -23,6 +21,10 @@ class MissingDataError(InputError):
         return "\n".join([f"{self.cause} You can:", *(f"- {way}" for way in self.ways_on)])
 
 
+class UnparsableFileError(Exception):
+    """A library could not parse a file's bytes. The error that it raised is the cause."""
+
+
 class DivergenceError(ArithmeticError):
     """A method's weights grew without bound, so its codes would mean nothing."""
 
@@ -34,9 +36,3 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
     hint = hint if names else "There are none."
     return InputError(f"Unknown {kind} '{name}'. {hint}")
-
-
-def our_last_module(error: BaseException) -> str:
-    """Return the name of the deepest of splh-bench's modules that the error has passed through."""
-    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
-    return [file.stem for file in files if file.is_relative_to(Path(__file__).parent)][-1]

@@ -25,8 +25,12 @@ from splh_bench.hashing.global_generators import seeded_generators
 
 
 def load(target: str) -> Any:
+    """Return the class or function that a dotted path names."""
+    module, _, member = target.replace(":", ".").rpartition(".")
+    if found := getattr(sys.modules.get(module), member, None):
+        return found
     # Resolving the dotted path alone would hide a failed import inside a package's module.
-    if (module := module_in(target)) not in sys.modules and source_file(module):
+    if module not in sys.modules and source_file(module):
         if not is_ours(module):
             _delete_stale_bytecode(target)
         with kernel_cache_of(module), seeded_generators():  # it may draw as it is imported

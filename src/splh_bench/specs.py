@@ -48,6 +48,8 @@ class MethodSpec(PluginSpec):
     # The rest describes the method, and is in no record.
     note: str = ""
     """A footnote for every output that shows the method."""
+    short_note: str = ""
+    """What a table's own file keeps of that footnote, if not all of it."""
     tuning_note: str = ""
     """Why the parameters that `tune` saved for it are not in use."""
     is_tuned_elsewhere: bool = False
@@ -78,6 +80,7 @@ class Traits:
     marks: dict[str, str] = field(default_factory=dict)
     """What sets the method apart in this run: words for its label, each with a sentence."""
     supervised: bool = False
+    takes_raw_features: bool = False
     stores_labels: bool = False
     """Whether the database's codes are learned from its own labels."""
     is_reference: bool = False

@@ -16,7 +16,7 @@ from splh_bench.baselines.sdh import SDH
 from splh_bench.baselines.sdoh import SDOH
 from splh_bench.baselines.sdoh_hc import SDOHHC
 from splh_bench.errors import InputError
-from splh_bench.hashing import rotation
+from splh_bench.hashing.maths import rotation
 from tests.helpers import clusters, started, vector
 from tests.methods.test_vectors import assert_close
 from tests.oracles import baselines as earlier

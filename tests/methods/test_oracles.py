@@ -19,7 +19,7 @@ from splh_bench.baselines.lsh import LSH
 from splh_bench.baselines.okh import OKH
 from splh_bench.baselines.open_ridge import OpenRidge
 from splh_bench.baselines.sketchhash import ReleasedSketchHash, SketchHash
-from splh_bench.hashing.codewords import separated_codewords
+from splh_bench.hashing.maths.codewords import separated_codewords
 from splh_bench.metrics.mutual_information import mutual_information, neighbours_of
 from tests.helpers import clusters, started
 from tests.oracles.pairs import METHODS, oracle_codes, oracle_for

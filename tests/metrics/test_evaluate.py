@@ -19,14 +19,14 @@ from tests.oracles import metrics as oracle
 @pytest.mark.parametrize("bits", [8, 48, 128])
 def test_the_authors_vectors(bits):
     v = vector("metrics")
-    task = v[f"query_codes_{bits}"], v[f"db_codes_{bits}"], v["query_y"], v["db_y"]
-    scores = evaluate(*task)
+    search_set = v[f"query_codes_{bits}"], v[f"db_codes_{bits}"], v["query_y"], v["db_y"]
+    scores = evaluate(*search_set)
     assert scores.map == pytest.approx(v[f"map_{bits}"], abs=1e-9)
     assert scores.precision_h2 == pytest.approx(v[f"precision_h2_{bits}"], abs=1e-9)
     for k, expected in zip(v["top_k"], v[f"precision_at_k_{bits}"], strict=True):
         assert scores.precision_at_k[k] == pytest.approx(expected, abs=1e-9)
     for n, expected in zip(v["top_n"], v[f"map_at_n_{bits}"], strict=True):
-        assert evaluate(*task, top_k=n).map == pytest.approx(expected, abs=1e-9)
+        assert evaluate(*search_set, top_k=n).map == pytest.approx(expected, abs=1e-9)
 
 
 def random_task(seed):
@@ -45,15 +45,15 @@ def random_task(seed):
 
 
 def check_against_sorting(seed):
-    task, top_k = random_task(seed)
+    search_set, top_k = random_task(seed)
     for no_hit, threads in (("drop", 1), ("zero", 3)):
-        scores = evaluate(*task, top_k=top_k, no_hit=no_hit, threads=threads)
-        expected_map, ball, at_k = oracle.scores(*task, top_k, no_hit)
+        scores = evaluate(*search_set, top_k=top_k, no_hit=no_hit, threads=threads)
+        expected_map, ball, at_k = oracle.scores(*search_set, top_k, no_hit)
         assert_allclose([scores.map, scores.precision_h2], [expected_map, ball], atol=1e-12)
         assert scores.precision_at_k == pytest.approx(at_k, abs=1e-12)
-    ranked = list(oracle.rankings(*task))
+    ranked = list(oracle.rankings(*search_set))
     assert scores.empty_h2 == np.mean([distances[0] > 2 for distances, _ in ranked])
-    averaged = evaluate(*task, ties="average", no_hit="zero")
+    averaged = evaluate(*search_set, ties="average", no_hit="zero")
     assert averaged.map == pytest.approx(np.mean([expected_ap(*pair) for pair in ranked]), abs=1e-9)
     assert averaged.precision_h2 == pytest.approx(ball)
 
@@ -107,10 +107,10 @@ def test_averaged_ties_are_the_mean_over_all_orders(seed):
 def test_a_shallow_tie_aware_search_is_the_mean_over_shuffles():
     rng = np.random.default_rng(0)
     codes, labels = rng.random((20_000, 10)) < 0.5, rng.integers(3, size=20_000)
-    task = codes[:5], codes, labels[:5], labels
+    search_set = codes[:5], codes, labels[:5], labels
     orders = (rng.permutation(20_000) for _ in range(300))
     shuffled = [evaluate(codes[:5], codes[o], labels[:5], labels[o], top_k=50).map for o in orders]
-    assert evaluate(*task, top_k=50, ties="average").map == pytest.approx(
+    assert evaluate(*search_set, top_k=50, ties="average").map == pytest.approx(
         np.mean(shuffled), abs=0.005
     )
 
@@ -196,11 +196,11 @@ def test_no_array_has_a_value_for_every_pair(options):
     ],
 )
 def test_bad_input_is_named(change, message):
-    task = {
+    search_set = {
         "query_codes": [[0, 1]],
         "database_codes": [[0, 1], [1, 1]],
         "query_labels": [0],
         "database_labels": [0, 1],
     }
     with pytest.raises(InputError, match=message):
-        evaluate(**(task | change))
+        evaluate(**(search_set | change))

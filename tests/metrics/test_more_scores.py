@@ -11,13 +11,13 @@ from sklearn import metrics
 
 from splh_bench import Retrieval, evaluate
 from splh_bench.data.neighbours import nearest_neighbours
-from splh_bench.metrics.evaluation import checked_task
+from splh_bench.metrics.evaluation import checked_search_set
 from tests.helpers import built_in_score
 from tests.oracles import metrics as oracle
 
 
-def value(name, task, ties="stable", no_hit="drop"):
-    return built_in_score(name)(Retrieval(task, ties, no_hit))
+def value(name, search_set, ties="stable", no_hit="drop"):
+    return built_in_score(name)(Retrieval(search_set, ties, no_hit))
 
 
 def problem(seed, n_queries, n_items, bits):
@@ -55,7 +55,7 @@ def by_definition(r, k):
 @pytest.mark.parametrize("k", [1, 3, 6])
 def test_each_score_equals_its_definition_in_one_order_and_over_all(seed, k):
     codes, labels = problem(seed, 4, 6, 2)
-    task, stable, average = checked_task(codes, labels), [], []
+    search_set, stable, average = checked_search_set(codes, labels), [], []
     for d, r in zip(*distances_and_gains(codes, labels), strict=True):
         orders = [o for o in itertools.permutations(range(6)) if (np.diff(d[[*o]]) >= 0).all()]
         each = [[*by_definition(r[[*order]], k).values()] for order in orders]
@@ -63,9 +63,9 @@ def test_each_score_equals_its_definition_in_one_order_and_over_all(seed, k):
         average.append(np.mean(each, axis=0))
     names = [f"{name}@{k}" for name in by_definition(r, k)]
     for ties, expected in (("stable", stable), ("average", average)):
-        assert_allclose([value(n, task, ties) for n in names], np.nanmean(expected, axis=0))
+        assert_allclose([value(n, search_set, ties) for n in names], np.nanmean(expected, axis=0))
         zeroed = np.nan_to_num(expected).mean(axis=0)
-        assert_allclose([value(n, task, ties, "zero") for n in names], zeroed)
+        assert_allclose([value(n, search_set, ties, "zero") for n in names], zeroed)
 
 
 @pytest.mark.parametrize("top_k", [None, 1, 20])
@@ -82,10 +82,11 @@ def test_ndcg_equals_scikit_learns(top_k, ties):
 
 def test_radii_and_curves_equal_scikit_learns():
     codes, labels = problem(1, 12, 90, 5)
-    task, (d, gains) = checked_task(codes, labels), distances_and_gains(codes, labels)
+    search_set, (d, gains) = checked_search_set(codes, labels), distances_and_gains(codes, labels)
     truth, options = gains > 0, {"zero_division": 0}
     curve, pooled = (
-        np.array(value(name, task, no_hit="zero")) for name in ("pr_radius", "pr_radius_pooled")
+        np.array(value(name, search_set, no_hit="zero"))
+        for name in ("pr_radius", "pr_radius_pooled")
     )
     assert curve[:, 0].tolist() == [*range(6)]
     for radius in range(6):
@@ -95,11 +96,12 @@ def test_radii_and_curves_equal_scikit_learns():
             )
             assert_allclose(found[radius, 1:], expected[1::-1])
         alone = [
-            value(f"{name}_h@{radius}", task, no_hit="zero") for name in ("recall", "precision")
+            value(f"{name}_h@{radius}", search_set, no_hit="zero")
+            for name in ("recall", "precision")
         ]
         assert_allclose(alone, curve[radius, 1:])
     places, findable = d.argsort(kind="stable").argsort(), truth.any(axis=1)
-    for rank, *found in value("pr_rank", task)[::9]:
+    for rank, *found in value("pr_rank", search_set)[::9]:
         taken = places[findable] < rank
         expected = metrics.precision_recall_fscore_support(
             truth[findable], taken, average="samples"
@@ -111,7 +113,9 @@ def test_map_at_several_depths():
     codes, labels = problem(2, 10, 150, 8)
     for k in (1, 7, 1000):
         expected = oracle.scores(*codes, *labels, k)[0]
-        assert value(f"map@{k}", checked_task(codes, labels, top_k=50)) == pytest.approx(expected)
+        assert value(f"map@{k}", checked_search_set(codes, labels, top_k=50)) == pytest.approx(
+            expected
+        )
 
 
 @pytest.mark.parametrize("ties", ["stable", "average"])
@@ -145,10 +149,10 @@ def test_within_and_neighbours_equal_one_plain_task_for_each_query(ties, top_k):
 
 @pytest.mark.parametrize("name", ["ndcg", "wap@500", "pr_rank", "pr_radius"])
 def test_memory_does_not_grow_with_the_pairs(name):
-    task = checked_task(*problem(0, 300, 20_000, 16), threads=1)
+    search_set = checked_search_set(*problem(0, 300, 20_000, 16), threads=1)
     score = built_in_score(name)
     tracemalloc.start()
-    score(Retrieval(task, "average", "drop"))
+    score(Retrieval(search_set, "average", "drop"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 300 * 20_000 / 2
@@ -166,7 +170,7 @@ def test_trec_map_divides_by_all_relevant_items(top_k, within):
         relevant = labels[database][order[order != row] if within else order] == label
         found = np.nan_to_num(oracle.average_precision(relevant[:top_k])) * relevant[:top_k].sum()
         each.append(found / relevant.sum() if label >= 0 else np.nan)
-    task = codes[queries], codes[database], labels[queries], labels[database]
+    search_set = codes[queries], codes[database], labels[queries], labels[database]
     for no_hit, expected in {"drop": np.nanmean(each), "zero": np.nansum(each) / len(each)}.items():
-        scores = evaluate(*task, top_k=top_k, no_hit=no_hit, within=within)
+        scores = evaluate(*search_set, top_k=top_k, no_hit=no_hit, within=within)
         assert scores.map_trec == pytest.approx(expected)

@@ -17,7 +17,7 @@ from splh_bench.errors import InputError
 from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import score
 from splh_bench.metrics.rankers import HAMMING, Reranked
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.metrics.vector_rankers import Euclidean
 from tests.helpers import read_csv, rows_of, write
 from tests.oracles.metrics import average_precision
@@ -71,11 +71,11 @@ def test_a_search_in_float32_gives_what_ranking_everything_does(
     y = rng.integers(3, size=3000)
     own = np.arange(20) if is_within else None
     rows, ranker = Euclidean.numbered(X), Euclidean(X.__getitem__)
-    task = Task(X[:20], rows, y[:20], y, 50, own_places=own, ranker=ranker)
-    assert task.is_shallow
-    searched = score(task, ties)
-    monkeypatch.setattr(Task, "is_shallow", False)
-    assert searched.map == pytest.approx(score(replace(task), ties).map)
+    search_set = SearchSet(X[:20], rows, y[:20], y, 50, own_places=own, ranker=ranker)
+    assert search_set.is_shallow
+    searched = score(search_set, ties)
+    monkeypatch.setattr(SearchSet, "is_shallow", False)
+    assert searched.map == pytest.approx(score(replace(search_set), ties).map)
     if ties == "stable":
         distances = cdist(X[:20], X) + (np.eye(20, 3000) * 1e9 if is_within else 0)
         assert searched.map == pytest.approx(map_by_sorting(distances, y[:20], y, 50))
@@ -87,12 +87,14 @@ def test_reranking_sorts_the_first_items_and_keeps_the_rest(top_k):
     X, y = rng.normal(size=(3010, 10)).astype(np.float32), rng.integers(3, size=3010)
     ranker, rows = Reranked(HAMMING, 50, lambda rows: X[rows]), np.arange(3010)
     sides = pack(X[:10] > 0), pack(X[10:] > 0), y[:10], y[10:]
-    task = Task(*sides, top_k, 1, 10, None, None, ranker, rows[:10], rows[10:])
+    search_set = SearchSet(*sides, top_k, 1, 10, None, None, rows[:10], rows[10:], ranker=ranker)
     order = np.argsort(cdist(X[:10] > 0, X[10:] > 0, "hamming"), axis=1, kind="stable")
     for row, distances in zip(order, cdist(X[:10], X[10:]), strict=True):
         row[:50] = row[np.argsort(distances[row[:50]])]
-    assert score(task).map == pytest.approx(map_by_sorting(order.argsort(), y[:10], y[10:], top_k))
-    assert_array_equal(ranker.search(task, 60), order[:, :60])
+    assert score(search_set).map == pytest.approx(
+        map_by_sorting(order.argsort(), y[:10], y[10:], top_k)
+    )
+    assert_array_equal(ranker.search(search_set, 60), order[:, :60])
 
 
 @pytest.mark.parametrize("ranking", ["hamming", "asymmetric"])

@@ -9,8 +9,9 @@ from splh_bench.config.experiment_config import experiment_config
 from splh_bench.paper import numbers
 from splh_bench.paper.verdicts import verdict_tables
 from splh_bench.records.record import Outcome, Problem, Request
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
 from splh_bench.report.outputs.difference_table import differences
+from splh_bench.report.results import Results
 from tests.helpers import composer
 from tests.report.made_up import SCORES, outcome
 

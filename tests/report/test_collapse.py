@@ -8,9 +8,9 @@ import pytest
 
 from splh_bench.records.collapsed_runs import is_collapsed
 from splh_bench.report.helpers.trials import doubts_about, merit
-from splh_bench.report.model.results import Results
 from splh_bench.report.outputs import comparison, curve_figures, score_tables, sensitivity_figures
 from splh_bench.report.outputs.difference_table import differences
+from splh_bench.report.results import Results
 from splh_bench.report.sweeps.files import draw_sweep
 from splh_bench.report.sweeps.tables import best_parameters, checkpoint_table
 from tests.helpers import read_csv

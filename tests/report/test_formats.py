@@ -14,11 +14,12 @@ import matplotlib
 import pytest
 
 from splh_bench.planning.results import method_styles as listed_styles
+from splh_bench.report.figure import Figure
 from splh_bench.report.formats.latex_table import as_latex
 from splh_bench.report.formats.tables import as_markdown
 from splh_bench.report.formats.writing import write_all, write_figure
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import Estimate
+from splh_bench.report.model.estimates import Estimate
+from splh_bench.report.model.panel import Line, Panel
 from splh_bench.report.model.table import Cell, Table, number
 from splh_bench.report.style import FOCUS, RC_PARAMS, nth_style
 from splh_bench.report.style import method_styles as styles_given

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from splh_bench.paper.verdicts import decide
-from splh_bench.report.model.results import Estimate
+from splh_bench.report.model.estimates import Estimate
 from splh_bench.report.model.significance import Comparison, Decision, judge, pair_estimates
 
 

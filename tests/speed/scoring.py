@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 from splh_bench import evaluate
 from splh_bench.metrics.codes import pack
 from splh_bench.metrics.evaluation import score
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.metrics.vector_rankers import Asymmetric, Euclidean
 from splh_bench.unit_length import unit_rows
 from tests.oracles import metrics as oracle
@@ -37,14 +37,14 @@ def full_map():
     rng = np.random.default_rng(0)
     for bits in (8, 32, 128):
         random = mnist_task(lambda X, bits=bits: rng.integers(2, size=(len(X), bits), dtype=bool))
-        for kind, task in (("SPLH", splh_task(bits)), ("random", random)):
-            plain, expected = fastest(partial(oracle.map_by_radix_sort, *task))
+        for kind, search_set in (("SPLH", splh_task(bits)), ("random", random)):
+            plain, expected = fastest(partial(oracle.map_by_radix_sort, *search_set))
             # The database is shuffled, so its order of ties is close to the mean over all orders.
             for ties, tolerance, target in (
                 ("stable", 1e-9, _TARGETS.get(bits)),
                 ("average", 2e-3, None),
             ):
-                seconds, scores = fastest(partial(evaluate, *task, ties=ties, threads=1))
+                seconds, scores = fastest(partial(evaluate, *search_set, ties=ties, threads=1))
                 assert_allclose(scores.map, expected, atol=tolerance)
                 target = target if kind == "SPLH" else None
                 show(f"{bits}-bit {kind} codes, ties={ties}", seconds, plain, at_least=target)
@@ -63,13 +63,13 @@ def top_1000():
         rng.integers(len(queries), size=PLACES[0]),
         rng.integers(len(database), size=PLACES[1]),
     )
-    task = queries[few], database[many], query_labels[few], database_labels[many]
-    _against_faiss("64-bit SPLH codes, resampled", task, None)
+    search_set = queries[few], database[many], query_labels[few], database_labels[many]
+    _against_faiss("64-bit SPLH codes, resampled", search_set, None)
 
 
-def _against_faiss(work, task, target):
-    queries, database, query_labels, database_labels = task
-    seconds, scores = fastest(partial(evaluate, *task, top_k=1000, threads=1))
+def _against_faiss(work, search_set, target):
+    queries, database, query_labels, database_labels = search_set
+    seconds, scores = fastest(partial(evaluate, *search_set, top_k=1000, threads=1))
     index = faiss.IndexBinaryFlat(queries.shape[1])
     index.add(np.packbits(database, axis=1))
     times = []
@@ -94,16 +94,22 @@ def real_valued():
         drawn = (rng.standard_normal((len(y), width), np.float32) for y in labels)
         queries, database = (normalize(X, copy=False) for X in drawn)
         ranker = Euclidean(partial(unit_rows, database, mean=np.zeros(width)))  # as a run has it
-        task = Task(queries, Euclidean.numbered(database), *labels, 1000, ranker=ranker)
+        search_set = SearchSet(queries, Euclidean.numbered(database), *labels, 1000, ranker=ranker)
         index = faiss.IndexFlatL2
         if work.startswith("asymmetric"):
-            task = replace(task, database=pack(database > 0), n_bits=width, ranker=Asymmetric())
+            search_set = replace(
+                search_set, database=pack(database > 0), n_bits=width, ranker=Asymmetric()
+            )
             database, index = np.sign(database), faiss.IndexFlatIP
         index = index(width)
         index.add(database)
-        score(replace(task.in_part(slice(99_999)).of_queries(slice(2))))  # compiles the kernels
+        score(
+            replace(search_set.in_part(slice(99_999)).of_queries(slice(2)))
+        )  # compiles the kernels
         plain, (_, items) = fastest(partial(index.search, queries, 1000), at_least=2)
-        seconds, scores = fastest(lambda task=task: score(replace(task)), at_least=2)
+        seconds, scores = fastest(
+            lambda search_set=search_set: score(replace(search_set)), at_least=2
+        )
         relevant = labels[1][items] == labels[0][:, None]
         assert_allclose(
             scores.map, np.nanmean([*map(oracle.average_precision, relevant)]), atol=1e-5

@@ -28,11 +28,11 @@ OUR_LAUNCHER = "hydra_plugins.splh_bench_plugins.ResumingLauncher"
 log = logging.getLogger(__name__)
 
 
-def as_one_job(command: Command, work: Callable[[Workspace], Reply]) -> Reply:
+def run_as_hydra_job(command: Command, work: Callable[[Workspace], Reply]) -> Reply:
     """Return `work(workspace)`, called as Hydra calls an application: between its callbacks."""
     cfg, replies = command.cfg, []
 
-    def where_it_was_typed(_: DictConfig) -> float | None:
+    def work_in_original_folder(_: DictConfig) -> float | None:
         with chdir(cfg.hydra.runtime.cwd):  # paths keep their meaning under job.chdir
             replies.append(work(workspace))
         return replies[0].score
@@ -40,7 +40,7 @@ def as_one_job(command: Command, work: Callable[[Workspace], Reply]) -> Reply:
     with open_workspace(command, RunMode.RUN) as workspace:
         name, callbacks = cfg.hydra.job.config_name, command.hydra_context.callbacks
         callbacks.on_run_start(config=cfg, config_name=name)
-        ended = run_job(where_it_was_typed, cfg, "hydra.run.dir", None, command.hydra_context)
+        ended = run_job(work_in_original_folder, cfg, "hydra.run.dir", None, command.hydra_context)
         callbacks.on_run_end(config=cfg, config_name=name, job_return=ended)
         if isinstance(error := value_of(ended), Exception):
             raise error
@@ -63,7 +63,7 @@ def open_workspace(command: Command, mode: RunMode) -> Iterator[Workspace]:
         launcher = HydraLauncher(command, folder.resolve(), settings.jobs or 1)
     with Workspace(command.composer, command.typed, launcher) as workspace:
         workspace.check_folders()
-        _leave_config(command, folder)
+        _write_config(command, folder)
         yield workspace
 
 
@@ -88,7 +88,7 @@ def _warn_of_unused_keys(command: Command) -> None:
             log.warning(f"Warning: {key} has no effect, since nothing refers to it.")
 
 
-def _leave_config(command: Command, folder: Path) -> None:
+def _write_config(command: Command, folder: Path) -> None:
     check_writable(folder)
     cfg = command.cfg
     job = OmegaConf.masked_copy(cfg, [str(key) for key in cfg if key != "hydra"])

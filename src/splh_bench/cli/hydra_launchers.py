@@ -29,7 +29,7 @@ class RunFailedError(Exception):
 
 
 @dataclass
-class Task:
+class JobFunction:
     """What Hydra's launcher calls for each job, in whatever process. It returns the run's score.
 
     The config that Hydra composes for the job decides nothing: the job is read from its file.
@@ -62,13 +62,13 @@ class HydraLauncher:
         cfg, context = command.cfg, command.hydra_context
         configure_log(cfg.hydra.hydra_logging, cfg.hydra.verbose)
         self._name = f"hydra/launcher={cfg.hydra.runtime.choices['hydra/launcher']}"
-        self._task, self._composer = Task(folder, Path.cwd(), threads), command.composer
-        self._launcher = Plugins.instance().instantiate_launcher(context, self._task, cfg)
+        self._function, self._composer = JobFunction(folder, Path.cwd(), threads), command.composer
+        self._launcher = Plugins.instance().instantiate_launcher(context, self._function, cfg)
         self._n_launched = 0
 
     def __call__(self, jobs: list[Job]) -> Finished:
         first, self._n_launched = self._n_launched, self._n_launched + len(jobs)
-        files = [self._task.file_of(number) for number in range(first, self._n_launched)]
+        files = [self._function.file_of(number) for number in range(first, self._n_launched)]
         for file, job in zip(files, jobs, strict=True):
             file.write_bytes(pickle.dumps(job))
         try:

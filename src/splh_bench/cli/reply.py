@@ -13,10 +13,14 @@ class Reply:
     status: int = 0
     score: float | None = None
     """That of a single run, for Hydra's callbacks."""
+    _notes: set[str] = field(default_factory=set)
 
     def add(self, written: list[Any]) -> None:
         """Add tables and figures that have been written to their files."""
-        self.text += [output.summary() for output in written]
+        for output in written:
+            self.text.append(output.summary(self._notes))
+            if output.is_shown:
+                self._notes.update(output.content.notes)
         self.keep(written)
 
     def keep(self, written: list[Any]) -> None:

@@ -1,8 +1,12 @@
-"""From choices to a job's config. Hydra composes once for each distinct choice of groups."""
+"""From choices to a job's config.
+
+Most files set only keys of their own group. Each of those is read once, and a job puts them side by
+side. Where a user's file reaches further, Hydra composes that job's choice of files as a whole.
+"""
 
 import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from hydra.types import RunMode
@@ -11,7 +15,7 @@ from omegaconf import DictConfig, OmegaConf
 from splh_bench.command_text import words_of
 from splh_bench.config.config_files import ConfigFiles
 from splh_bench.config.hydra_internals import CONFIG_ERRORS, in_one_line
-from splh_bench.config.job_config import JobConfig
+from splh_bench.config.job_config import Converter, JobConfig, Tree, merged, needs_resolving
 from splh_bench.config.overrides import parse
 from splh_bench.config.schema import DELETED, GROUPS, Choices
 from splh_bench.data.options import is_a_path
@@ -22,21 +26,19 @@ _NEEDED_GROUPS = ("dataset", "method", "split", "launcher")
 
 @dataclass
 class _Composition:
-    """What Hydra composed, and which parts of it the user's own files set."""
+    """The keys of one choice of files, and which of them the user's own files set."""
 
-    config: DictConfig
+    tree: Tree
+    """All that a run needs, which leaves out the keys under `hydra` and `experiment`."""
+    experiment: Tree
+    names: dict[str, str]
+    """The name of each group's file."""
     presets: Choices = field(default_factory=dict)
     """What a user's primary config, or a file with `# @package _global_`, sets."""
     hydra_presets: list[str] = field(default_factory=list)
     """The keys of Hydra's own config that those files set."""
     own_method: dict[str, Any] = field(default_factory=dict)
     """What a user's files in `method/` set."""
-
-    @cached_property
-    def job(self) -> DictConfig:
-        """The part that a run needs. It is copied for every job, so it leaves out the rest."""
-        keys = [str(key) for key in self.config if key not in ("hydra", "experiment")]
-        return OmegaConf.masked_copy(self.config, keys)
 
 
 class Composer:
@@ -47,6 +49,8 @@ class Composer:
     ) -> None:
         self.files, self._hydra_words = files or ConfigFiles(), hydra_words or []
         self._compositions: dict[tuple[str, ...], _Composition] = {}
+        self._by_hydra: dict[tuple[str, ...], DictConfig] = {}
+        self._converter = Converter()
 
     def key_of(self, word: str) -> str:
         """Return an override's key in `Choices`. A user's own group keeps its `+` or `~`."""
@@ -78,10 +82,12 @@ class Composer:
 
     def job(self, typed: Choices) -> JobConfig:
         """Return a copy of the composed config, with the chosen values set in it."""
-        choices = self._with_file(self.with_presets(typed))
+        choices = self._with_dataset_path(self.with_presets(typed))
         composed = self._composition(choices)
         values = {key: value for key, value in choices.items() if not self.is_group(key)}
-        job = JobConfig(copy.deepcopy(composed.job), composed.config, values, composed.own_method)
+        tree, own_method = copy.deepcopy(composed.tree), composed.own_method
+        with_hydra = partial(self._composed_by_hydra, tuple(self._group_words(choices)))
+        job = JobConfig(tree, composed.names, values, own_method, self._converter, with_hydra)
         if overlay := self.files.overlay(job.name("method")):
             job.set({"method": overlay})
         job.set(values)
@@ -97,15 +103,14 @@ class Composer:
 
     def plain_words(self, choices: Choices) -> list[str]:
         """Return the choices in Hydra's own grammar, for those parts of it that compose a job."""
-        choices = self._with_file(choices)
+        choices = self._with_dataset_path(choices)
         values = {key: value for key, value in choices.items() if not self.is_group(key)}
         kept = {f"++{key}": value for key, value in values.items() if value is not DELETED}
         return [*self._group_words(choices), *words_of(kept, interpolate=True)]
 
     def experiment_keys(self, name: str) -> dict[str, Any]:
         """Return an experiment's keys, unresolved. A file that only sets other keys has none."""
-        node = self._composition({"experiment": name}).config.get("experiment")
-        return OmegaConf.to_container(node) if node else {}  # type: ignore[return-value]
+        return copy.deepcopy(self._composition({"experiment": name}).experiment)
 
     @cached_property
     def scores(self) -> dict[str, Any]:
@@ -119,6 +124,9 @@ class Composer:
 
     def _keys_of_all(self, group: str) -> dict[str, Any]:
         names = self.files.names(group)
+        plain = {name: file.keys for name in names if (file := self.files.group_file(group, name))}
+        if len(plain) == len(names) and not needs_resolving(plain):
+            return plain
         words = [f"+{group}@all_files.n{i}={name}" for i, name in enumerate(names)]
         files: Any = OmegaConf.to_container(self._compose(words).all_files, resolve=True)
         return dict(zip(names, files.values(), strict=True))
@@ -126,7 +134,7 @@ class Composer:
     def is_group(self, key: str) -> bool:
         return self.files.is_group(key.lstrip("+~").partition("@")[0])
 
-    def _with_file(self, choices: Choices) -> Choices:
+    def _with_dataset_path(self, choices: Choices) -> Choices:
         """`dataset=PATH` is short for `dataset=file dataset.path=PATH`."""
         name = choices.get("dataset")
         if not isinstance(name, str) or name in self.files.names("dataset") or not is_a_path(name):
@@ -137,7 +145,7 @@ class Composer:
 
     def _group_words(self, choices: Choices) -> list[str]:
         words = []
-        for key, name in self._with_file(choices).items():
+        for key, name in self._with_dataset_path(choices).items():
             if key == "score" or not self.is_group(key):
                 continue
             if key == "corruption":
@@ -156,10 +164,47 @@ class Composer:
     def _composition(self, choices: Choices) -> _Composition:
         words = tuple(self._group_words(choices))
         if words not in self._compositions:
-            composed = self._compositions[words] = _Composition(self._compose(list(words)))
-            if self.files.has_users_files:
-                self._note_users_keys(composed, list(words))
+            composed = self._side_by_side(choices) or self._as_a_whole(words)
+            overlay = self.files.overlay(composed.names["method"])
+            composed.own_method = merged(composed.own_method, overlay)
+            self._compositions[words] = composed
         return self._compositions[words]
+
+    def _side_by_side(self, choices: Choices) -> _Composition | None:
+        """Return the chosen files' keys, each under its group. None if Hydra must compose them."""
+        chosen = {
+            key: name
+            for key, name in self._with_dataset_path(choices).items()
+            if self.is_group(key)
+        }
+        if not (self.files.has_our_primary and chosen.keys() <= {*GROUPS}):
+            return None
+        tree = self.files.built_in_file("config")
+        defaults = (entry for entry in tree.pop("defaults") if entry != "_self_")
+        usual = {group: name for entry in defaults for group, name in entry.items()}
+        names = {group: chosen.get(group, usual[group]) for group in _NEEDED_GROUPS}
+        if isinstance(chosen.get("experiment"), str):
+            names["experiment"] = chosen["experiment"]
+        files = {group: self.files.group_file(group, name) for group, name in names.items()}
+        if None in files.values():
+            return None
+        del tree["hydra"]
+        tree |= {group: file.keys for group, file in files.items() if file}
+        own_method = files["method"].users_keys if files["method"] else {}
+        return _Composition(tree, tree.pop("experiment", {}), names, own_method=own_method)
+
+    def _as_a_whole(self, words: tuple[str, ...]) -> _Composition:
+        tree: Any = OmegaConf.to_container(self._composed_by_hydra(words))
+        names, experiment = tree.pop("hydra")["runtime"]["choices"], tree.pop("experiment", None)
+        composed = _Composition(tree, experiment or {}, names)
+        if self.files.has_users_files:
+            self._note_users_keys(composed, list(words))
+        return composed
+
+    def _composed_by_hydra(self, words: tuple[str, ...]) -> DictConfig:
+        if words not in self._by_hydra:
+            self._by_hydra[words] = self._compose(list(words))
+        return self._by_hydra[words]
 
     def _compose(self, words: list[str]) -> DictConfig:
         try:
@@ -174,9 +219,7 @@ class Composer:
 
         Such a key wins over an experiment's grid, and over a method's values for a dataset.
         """
-        chosen = composed.config.hydra.runtime.choices
-        in_effect = _flat(OmegaConf.to_container(composed.job))
-        own_method = OmegaConf.create()
+        chosen, in_effect = composed.names, _flat(composed.tree)
         parts = self.files.loader.compute_defaults_list(self.files.primary, words, RunMode.MULTIRUN)
         for part in parts.defaults:
             path, package = str(part.config_path), str(part.package)
@@ -187,7 +230,8 @@ class Composer:
             named = _flat(content, f"{package}." if package else "")
             composed.hydra_presets += [key for key in named if key.startswith("hydra.")]
             if path.startswith("method/"):
-                own_method.merge_with(content if package else content.get("method", {}))
+                keys = content if package else content.get("method", {})
+                composed.own_method = merged(composed.own_method, keys)
             own_group = path.partition("/")[0] if path.startswith(GROUPS) else None
             composed.presets |= {group: chosen[group] for group in groups & {*GROUPS} - {own_group}}
             composed.presets |= {
@@ -195,8 +239,6 @@ class Composer:
                 for key in named
                 if key in in_effect and key.partition(".")[0] not in (own_group, "score")
             }
-        own_method.merge_with(self.files.overlay(chosen.method))
-        composed.own_method = OmegaConf.to_container(own_method)  # type: ignore[assignment]
 
 
 def _flat(config: Any, prefix: str = "") -> Choices:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from splh_bench.command_text import words_of
 from splh_bench.config.config_files import ConfigFiles
-from splh_bench.config.job_config import JobConfig, typed
+from splh_bench.config.job_config import JobConfig
 from splh_bench.data.options import KINDS, READING, SIZES, DatasetConfig
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.files import printable, relative
@@ -37,7 +37,9 @@ def dataset_for_parameters(job: JobConfig) -> ChosenDataset:
 
 def dataset_config(job: JobConfig, files: ConfigFiles) -> ChosenDataset:
     name, keys, chosen = job.name("dataset"), job.section("dataset"), job.chosen_under("dataset")
-    config = ChosenDataset(**vars(typed(DatasetConfig, keys, "dataset.")), yaml_name=name)
+    config = ChosenDataset(
+        **vars(job.converter.typed(DatasetConfig, keys, "dataset.")), yaml_name=name
+    )
     _check_names(config, files.names("dataset"))
     _check_effects(config)
     _resolve_role(config)

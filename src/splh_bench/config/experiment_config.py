@@ -4,15 +4,24 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from splh_bench.config.composer import Composer
-from splh_bench.config.job_config import typed
 from splh_bench.config.plugin_specs import split_spec
 from splh_bench.config.schema import Choices, check_keys, is_common
 from splh_bench.errors import InputError, unknown_name
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "partial", "vary")
-_ONLY_WITH_PARTS = ("report", "leaderboard", "unfolded", "heading", "intro")
+_ONLY_WITH_PARTS = ("report", "contents", "appendix", "leaderboard", "unfolded", "heading", "intro")
 _VARIED = ("search", "heat_map", "ablations", "nothing")
 _NO_PARAMETERS = ("_target_", "about", "heading")
+
+
+@dataclass
+class ChapterConfig:
+    """One part of a report."""
+
+    title: str
+    sections: dict[str, list[str]]
+    """By title: the experiment that a section shows, and any that are folded away below it."""
+    intro: str = ""
 
 
 @dataclass
@@ -44,11 +53,17 @@ class ExperimentConfig:
     timed: bool = False
     partial: bool = False
     """Whether a report shows it although some of its runs have not been done."""
+    see_also: dict[str, str] = field(default_factory=dict)
+    """By experiment: the text of a link to it, which ends this one's section of a report."""
 
     parts: list[str] = field(default_factory=list)
     """In place of `draw`: the experiments to run, and to put in a report."""
     report: list[str] = field(default_factory=list)
     """The report's sections in order, with any that are shown only if they have been run."""
+    contents: list[ChapterConfig] = field(default_factory=list)
+    """In place of `report`: the same, arranged in parts and under titles."""
+    appendix: list[str] = field(default_factory=list)
+    """The parts that a results section leaves to its appendix."""
     main: list[str] = field(default_factory=list)
     """The parts whose first table the command ends on; the first part's by default."""
     leaderboard: list[str] = field(default_factory=list)
@@ -58,6 +73,12 @@ class ExperimentConfig:
     heading: str = ""
     intro: list[str] = field(default_factory=list)
 
+    def shown(self) -> list[str]:
+        """Return all the experiments of its report, in their order."""
+        sections = (names for chapter in self.contents for names in chapter.sections.values())
+        listed = self.report or [name for names in sections for name in names]
+        return list(dict.fromkeys(listed + self.parts))
+
 
 def experiment_config(composer: Composer, name: str) -> ExperimentConfig:
     keys = composer.experiment_keys(name)
@@ -66,7 +87,7 @@ def experiment_config(composer: Composer, name: str) -> ExperimentConfig:
     try:
         job = composer.job({"experiment": name})
         job.set({"experiment": keys})
-        experiment = typed(ExperimentConfig, job.section("experiment"))
+        experiment = job.converter.typed(ExperimentConfig, job.section("experiment"))
         experiment = replace(experiment, grid=grid, variants=variants)
         _check(experiment, composer.files.names("corruption"))
     except InputError as error:

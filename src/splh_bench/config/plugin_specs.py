@@ -24,9 +24,9 @@ from splh_bench.runs.code_sources import CodeSource
 from splh_bench.specs import MethodSpec, PluginSpec
 
 MAX_ANCHORS = 100_000
-_ABOUT_THE_METHOD = {"note": str, "cite": str, "is_control": bool, "math_label": str,
-                     "symbols": dict, "search": dict, "heat_map": list,
-                     "ablations": dict}  # fmt: skip
+_ABOUT_THE_METHOD = {"note": str, "short_note": str, "cite": str, "is_control": bool,
+                     "math_label": str, "symbols": dict, "search": dict,
+                     "heat_map": list, "ablations": dict}  # fmt: skip
 _KINDS = {str: "text", bool: "true or false", dict: "a mapping", list: "a list"}
 _SET_BY_THE_RUN = {"n_bits": "bits", "random_state": "seed"}
 
@@ -52,7 +52,7 @@ def method_spec(job: JobConfig, anchors: int | None) -> MethodSpec:
         _check_maths(name, str(text))
     for key in keys.keys() & _SET_BY_THE_RUN:
         raise InputError(f"Set method.{key} with {_SET_BY_THE_RUN[key]}={keys[key]}")
-    for values in [keys, *(job.config.method.get("tuned") or {}).values()]:
+    for values in [keys, *(job.unresolved("method.tuned") or {}).values()]:
         named = [key for key in values or {} if key not in ("label", "_target_")]
         _check_names("method", label, cls, named, known)
     if anchors and not is_hasher:

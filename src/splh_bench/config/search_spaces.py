@@ -3,6 +3,7 @@
 from typing import Any
 
 from splh_bench import plugins
+from splh_bench.config.schema import Grid
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.hashing.parameters import checked_fields
 from splh_bench.hashing.plain_parameters import as_declared, as_plain
@@ -47,6 +48,27 @@ def ablations(method: MethodSpec) -> dict[str, dict[str, Any]]:
         for name, value in changes.items()
         if _is_valid(method, name, value)
     }
+
+
+def variants_of(method: MethodSpec, vary: str) -> dict[str, Grid]:
+    """Return the variants that an experiment's `vary` stands for, each with its keys' values."""
+    if vary == "nothing":
+        return {"": {}}
+    if vary == "ablations":
+        variants = {
+            name: {f"method.{key}": [value] for key, value in keys.items()}
+            for name, keys in ablations(method).items()
+        }
+        return {method.label: {}} | variants if variants else {}
+    space = search_space(method)
+    if vary == "search":  # the unnamed variant has the values that are in use
+        lines = {key: {f"method.{key}": values} for key, values in space.items()}
+        return lines | {"": {}} if lines else {}
+    if len(pair := method.heat_map or list(space)[:2]) < 2:
+        return {}
+    if len(pair) > 2 or not {*pair} <= space.keys():
+        raise InputError(f"method/{method.name}.yaml: heat_map takes two names from search")
+    return {"": {f"method.{key}": space[key] for key in pair}}
 
 
 def _values_around(value: Any) -> list[Any]:

@@ -11,11 +11,10 @@ from filelock import FileLock
 from splh_bench.data.description import DatasetInfo
 from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.files import safe_name, write_text
+from splh_bench.protocol.rules import Use, keys_for
 from splh_bench.specs import RunSpec
 
 FORMAT_VERSION = 5
-
-_RULES_OF_A_STREAM = ("database_codes", "updates", "raw_features", "ranking", "rerank")
 
 
 @dataclass
@@ -60,10 +59,10 @@ class Tuning:
 
 
 def sizes_of(spec: RunSpec) -> dict[str, Any]:
-    protocol = spec.protocol
-    sizes = {"stream": protocol.stream, "top_k": protocol.top_k}
-    if protocol.database_codes == "frozen":
-        sizes["freeze_every"] = protocol.freeze_every or protocol.checkpoint_every
+    """Return the sizes of the run's protocol to which a tuning is limited."""
+    sizes = spec.protocol.values(Use.LIMITS_TUNING)
+    if spec.protocol.database_codes != "frozen":
+        del sizes["freeze_every"]  # so that frozen codes can fall back on the usual tuning
     return sizes
 
 
@@ -75,7 +74,7 @@ def stream_of(spec: RunSpec) -> dict[str, Any]:
         keys |= {f"split.{name}": value for name, value in spec.split.parameters.items()}
     keys |= {one.name: one.parameters["strength"] for one in spec.corruptions_in_effect}
     rules = spec.protocol.settings()
-    return keys | {name: rules[name] for name in _RULES_OF_A_STREAM if name in rules}
+    return keys | {name: rules[name] for name in keys_for(Use.TUNED_APART) if name in rules}
 
 
 @dataclass
@@ -140,8 +139,8 @@ class TunedParameters:
                     path = path.with_stem(f"{path.stem}-{dataset.digest}")
                 file = _TunedFile(path, dataset.digest, {})
             for name, new in tunings.items():
-                task, earlier = (new.stream, new.sizes), file.methods.get(name, [])
-                others = [old for old in earlier if (old.stream, old.sizes) != task]
+                setting, earlier = (new.stream, new.sizes), file.methods.get(name, [])
+                others = [old for old in earlier if (old.stream, old.sizes) != setting]
                 file.methods[name] = [new, *others]  # it comes before one without sizes
             methods = {name: list(map(asdict, some)) for name, some in file.methods.items()}
             content = {"format_version": FORMAT_VERSION, "data": file.data, "methods": methods}

@@ -1,1 +1,4 @@
-"""What a method is, the parts that methods share, and SPLH itself."""
+"""What a method is, and SPLH. `learner.py` is the base of all methods.
+
+`maths/` has the pieces that methods share, and `saving/` writes and reads their models.
+"""

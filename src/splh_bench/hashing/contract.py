@@ -15,7 +15,7 @@ from sklearn.base import clone
 from splh_bench.errors import InputError
 from splh_bench.hashing.base import OnlineHasher
 from splh_bench.hashing.cross_modal import CrossModalHasher
-from splh_bench.hashing.persistence import load_model, save_model
+from splh_bench.hashing.saving.model_files import load_model, save_model
 from splh_bench.hashing.state import is_tensor, tensor_as_array
 from splh_bench.labels import UNLABELLED
 from splh_bench.views import VIEWS

@@ -163,6 +163,7 @@ class StreamLearner(BaseEstimator):
         if finished._is_linear(as_queries):
             form = finished._form_of_view(view)
             if form.is_plain and form.weights.shape[1:] == (self.n_bits,):
+                self._check_size(form.weights)
                 return copy.deepcopy(form)
         return partial(self._codes_of_view, view=view, as_queries=as_queries)
 
@@ -359,14 +360,14 @@ class StreamLearner(BaseEstimator):
         yield np.empty((0, self.n_bits), self.dtype_)
         for start in range(0, len(X), _ENCODING_BLOCK):
             block = X[start : start + _ENCODING_BLOCK].copy()  # `project` may work in place
+            unit = max(float(np.abs(block).max(initial=0)), 1.0)  # raw features may be large
             values = np.asarray(project(block, *more)).copy()  # and may use its own array again
             if values.shape != (shape := (len(block), self.n_bits)):
                 raise InputError(
                     f"{type(self).__name__}.{project.__name__} must return a value for each sample"
                     f" and bit, of shape {shape}, not {values.shape}"
                 )
-            if not np.isfinite(values).all():
-                raise self._divergence()
+            self._check_size(values, unit)
             yield values
 
     def _checked_stored_codes(self, codes: np.ndarray | None) -> np.ndarray | None:
@@ -379,14 +380,16 @@ class StreamLearner(BaseEstimator):
         return codes
 
     def _check_weights(self) -> None:
-        """Raise a DivergenceError if an array whose name starts with W has grown too large."""
-        for name, value in vars(self).items():
-            if not name.startswith("W"):
-                continue
-            for part in value if isinstance(value, list) else [value]:
-                is_array = isinstance(part, np.ndarray)
-                if is_array and not np.abs(part).max(initial=0) < _LARGEST_WEIGHT:
-                    raise self._divergence()
+        """Stop early if the usual weights `W_` have grown too large. Encoding checks any others."""
+        weights = getattr(self, "W_", None)
+        for part in weights if isinstance(weights, list) else [weights]:
+            if isinstance(part, np.ndarray):
+                self._check_size(part)
+
+    def _check_size(self, values: np.ndarray, unit: float = 1.0) -> None:
+        """Raise a DivergenceError if weights or outputs are NaN, or too large to mean anything."""
+        if not np.abs(values).max(initial=0) < _LARGEST_WEIGHT * unit:
+            raise self._divergence()
 
     def _divergence(self) -> DivergenceError:
         return DivergenceError(

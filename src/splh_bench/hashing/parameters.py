@@ -5,8 +5,6 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from sklearn.base import BaseEstimator
-
 from splh_bench.errors import InputError
 
 MAX_BITS = 4096
@@ -34,7 +32,7 @@ class ParameterError(InputError):
         return f"{self.owner}: {self.name} must be {self.expected}, not {self.value!r}"
 
 
-def checked_parameters(method: BaseEstimator) -> dict[str, Any]:
+def checked_parameters(method: Any) -> dict[str, Any]:
     """Return the method's parameters, checked and cast to their types (7 becomes 7.0)."""
     return checked_fields(type(method), method.get_params(deep=False))
 

@@ -37,7 +37,7 @@ def as_declared(cls: type, values: dict[str, Any]) -> dict[str, Any]:
         if issubclass(kind, Enum):
             declared[name] = _member(cls, name, kind, value)
         elif isinstance(value, str):
-            declared[name] = kind(value)
+            declared[name] = Path(value)
         else:
             raise ParameterError(cls.__name__, name, "a path", value)
     return declared
@@ -59,7 +59,7 @@ def rich_types(cls: type) -> dict[str, type]:
         kinds = [kind for kind in members if kind is not NoneType]
         for kind in [type(parameter.default), *(kinds if len(kinds) == 1 else [])]:
             if isinstance(kind, type) and issubclass(kind, Enum | PurePath):
-                found[name] = Path if issubclass(kind, Path) else kind
+                found[name] = Path if issubclass(kind, PurePath) else kind
                 break
     return found
 

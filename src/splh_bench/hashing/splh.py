@@ -14,8 +14,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from splh_bench.compiled import kernel
-from splh_bench.hashing.algebra import fit_ridge, share_a_class, sign, sweep_bits
 from splh_bench.hashing.base import OnlineHasher
+from splh_bench.hashing.maths.algebra import fit_ridge, share_a_class, sign, sweep_bits
 from splh_bench.hashing.parameters import Count, NonNegative, Positive
 
 REFERENCE_BITS = 32

@@ -11,43 +11,47 @@ from scipy.special import gammaln
 from splh_bench.metrics.codes import distinct
 from splh_bench.metrics.kernels import top_k_search as hamming
 from splh_bench.metrics.kernels.bit_planes import Planes, histogram_size
+from splh_bench.metrics.search_set import QueryScores, SearchSet
 from splh_bench.metrics.stable_ties import search
-from splh_bench.metrics.task import QueryScores, Task
 
 _QUERY_GROUP = 128
 
 
-def score_queries(task: Task) -> QueryScores:
-    scores = QueryScores(task)
-    _expect(*count_by_distance(task), task, scores)
+def score_queries(search_set: SearchSet) -> QueryScores:
+    scores = QueryScores(search_set)
+    _expect(*count_by_distance(search_set), search_set, scores)
     return scores
 
 
-def count_by_distance(task: Task) -> tuple[np.ndarray, np.ndarray]:
+def count_by_distance(search_set: SearchSet) -> tuple[np.ndarray, np.ndarray]:
     """Return how many items, and relevant items, each query has at each distance.
 
-    The counts are exact as far as the task's depth.
+    The counts are exact as far as the search set's depth.
 
     Trained codes repeat, and a repeated query is counted only once.
     """
-    items_at = task.near_counts
+    items_at = search_set.near_counts
     if items_at is None:
-        items_at = search(task, QueryScores(task)) if task.is_shallow else _count_all(task)
+        items_at = (
+            search(search_set, QueryScores(search_set))
+            if search_set.is_shallow
+            else _count_all(search_set)
+        )
     relevant_at = np.empty_like(items_at)
 
     def count_relevant(rows: np.ndarray, members: np.ndarray) -> None:
-        own, index = distinct(task.queries[rows])
-        relevant_at[rows] = Planes(task.database.take(members, axis=0)).histograms(own)[index]
+        own, index = distinct(search_set.queries[rows])
+        relevant_at[rows] = Planes(search_set.database.take(members, axis=0)).histograms(own)[index]
 
-    task.for_each_label(count_relevant)
+    search_set.for_each_label(count_relevant)
     return items_at, relevant_at
 
 
-def _count_all(task: Task) -> np.ndarray:
+def _count_all(search_set: SearchSet) -> np.ndarray:
     """Count all items by distance. A class's queries go together, as their codes are alike."""
-    order = np.lexsort(task.query_labels.reshape(len(task.queries), -1).T)
-    codes, index = distinct(task.queries[order])
-    layers = [(weight, Planes(layer)) for weight, layer in _by_multiplicity(task.database)]
+    order = np.lexsort(search_set.query_labels.reshape(len(search_set.queries), -1).T)
+    codes, index = distinct(search_set.queries[order])
+    layers = [(weight, Planes(layer)) for weight, layer in _by_multiplicity(search_set.database)]
     items_at = np.zeros((len(codes), histogram_size(codes.shape[1])), dtype=np.int64)
 
     def count(first: int) -> None:
@@ -55,7 +59,7 @@ def _count_all(task: Task) -> np.ndarray:
         for weight, planes in layers:
             items_at[part] += weight * planes.histograms(codes[part])
 
-    task.for_each(count, range(0, len(codes), _QUERY_GROUP))
+    search_set.for_each(count, range(0, len(codes), _QUERY_GROUP))
     return items_at[index[np.argsort(order)]]
 
 
@@ -70,7 +74,7 @@ def _by_multiplicity(database: np.ndarray) -> list[tuple[int, np.ndarray]]:
     return [(weight, codes.compress(copies & weight, axis=0)) for weight in weights]
 
 
-def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> None:
+def _expect(n: np.ndarray, p: np.ndarray, search_set: SearchSet, scores: QueryScores) -> None:
     """Fill `scores` from the n items, p of them relevant, that each query has at each distance."""
     N, P = n.cumsum(axis=1) - n, p.cumsum(axis=1) - p  # the same, for all closer distances
     scores.in_ball[:], scores.relevant_in_ball[:] = (
@@ -81,25 +85,25 @@ def _expect(n: np.ndarray, p: np.ndarray, task: Task, scores: QueryScores) -> No
     def at_ranks(ranks: np.ndarray) -> list[np.ndarray]:
         """n, p, N and P at the distances that hold these ranks, each (queries, ranks)."""
         offsets = (
-            len(task.database) * np.arange(len(n))[:, None]
+            len(search_set.database) * np.arange(len(n))[:, None]
         )  # makes all of N one ascending run
         cells = np.searchsorted((N + offsets).ravel(), ranks + offsets) - 1
         return [counts.take(cells) for counts in (n, p, N, P)]
 
-    tied, relevant, closer, found = at_ranks(task.ks)
-    scores.hits_at_k[:] = found + relevant * (task.ks - closer) / tied
+    tied, relevant, closer, found = at_ranks(search_set.ks)
+    scores.hits_at_k[:] = found + relevant * (search_set.ks - closer) / tied
 
-    H = _harmonic_numbers(task.cutoff)
-    whole = N + n <= task.cutoff
+    H = _harmonic_numbers(search_set.cutoff)
+    whole = N + n <= search_set.cutoff
     sums = _precision_sum(n * whole, p * whole, N * whole, P, H).sum(axis=1)
     found = (p * whole).sum(axis=1)
     scores.average_precision[:], scores.has_hit[:] = sums / np.maximum(found, 1), found > 0
     scores.precision_sum[:] = sums
 
     # Where the cutoff splits a tie, the number of hits, AP's denominator, is itself random.
-    tied, relevant, closer, _ = (counts[:, 0] for counts in at_ranks(np.array([task.cutoff])))
-    for query in np.flatnonzero((closer + tied > task.cutoff) & (relevant > 0)):
-        taken = task.cutoff - closer[query]
+    tied, relevant, closer, _ = (counts[:, 0] for counts in at_ranks(np.array([search_set.cutoff])))
+    for query in np.flatnonzero((closer + tied > search_set.cutoff) & (relevant > 0)):
+        taken = search_set.cutoff - closer[query]
         hits, chance = _hypergeometric(tied[query], relevant[query], taken)
         total = sums[query] + _precision_sum(taken, hits, closer[query], found[query], H)
         scores.average_precision[query] = chance @ (total / np.maximum(found[query] + hits, 1))

@@ -14,9 +14,9 @@ from splh_bench.errors import InputError, unknown_name
 from splh_bench.labels import as_labels, marked_as_unlabelled, number_classes
 from splh_bench.metrics import averaged_ties, stable_ties
 from splh_bench.metrics.codes import as_bits, as_values, pack
-from splh_bench.metrics.rankers import HAMMING, Ranker
+from splh_bench.metrics.rankers import HAMMING, by_hamming
 from splh_bench.metrics.ranking import mean_over_queries, of_each_query, score_queries
-from splh_bench.metrics.task import QueryScores, Task
+from splh_bench.metrics.search_set import QueryScores, Ranker, SearchSet
 from splh_bench.metrics.vector_rankers import Asymmetric
 
 Ties = Literal["stable", "average"]
@@ -42,11 +42,13 @@ class Scores:
     top_k: int | None
     ties: Ties
     no_hit: NoHit
-    task: InitVar[Task | None] = None
+    search_set: InitVar[SearchSet | None] = None
     precision_sums: InitVar[np.ndarray | None] = None
 
-    def __post_init__(self, task: Task | None, precision_sums: np.ndarray | None) -> None:
-        vars(self).update(_task=task, _precision_sums=precision_sums)
+    def __post_init__(
+        self, search_set: SearchSet | None, precision_sums: np.ndarray | None
+    ) -> None:
+        vars(self).update(_search_set=search_set, _precision_sums=precision_sums)
 
     @cached_property
     def map_trec(self) -> float:
@@ -54,14 +56,14 @@ class Scores:
 
         `no_hit` drops or zeroes only a query to which nothing in the database is relevant.
         """
-        n_relevant = vars(self)["_task"].n_relevant
+        n_relevant = vars(self)["_search_set"].n_relevant
         each = vars(self)["_precision_sums"] / np.where(n_relevant > 0, n_relevant, np.nan)
         return float(mean_over_queries(each, self.no_hit))
 
     @cached_property
     def ndcg(self) -> float:
         """NDCG over the top K, with shared labels as the gain. It is computed when it is read."""
-        each = of_each_query(vars(self)["_task"], self.ties, lambda r: r.ndcg(self.top_k))
+        each = of_each_query(vars(self)["_search_set"], self.ties, lambda r: r.ndcg(self.top_k))
         return float(mean_over_queries(each, self.no_hit))
 
 
@@ -103,25 +105,25 @@ def evaluate(
     if no_hit not in ("drop", "zero"):
         raise unknown_name("no-hit rule", str(no_hit), ("drop", "zero"))
     codes, labels = (query_codes, database_codes), (query_labels, database_labels)
-    task = checked_task(codes, labels, top_k, threads, within, neighbours, ranking)
-    if not within and len(task.queries) > 1 and queries_are_the_database(task):
+    search_set = checked_search_set(codes, labels, top_k, threads, within, neighbours, ranking)
+    if not within and len(search_set.queries) > 1 and queries_are_the_database(search_set):
         warnings.warn(
             "The queries are the database, so each finds itself first. Add within=True.",
             stacklevel=2,
         )
-    return score(task, ties, no_hit)
+    return score(search_set, ties, no_hit)
 
 
-def queries_are_the_database(task: Task) -> bool:
+def queries_are_the_database(search_set: SearchSet) -> bool:
     """Return whether both sides have the same codes and labels, row for row."""
-    same_codes = np.array_equal(task.ranker.query_codes(task), task.database)  # type: ignore[arg-type]
-    has_label = task.query_has_label
+    same_codes = np.array_equal(search_set.ranker.query_codes(search_set), search_set.database)  # type: ignore[arg-type]
+    has_label = search_set.query_has_label
     return same_codes and np.array_equal(
-        task.query_labels[has_label], task.database_labels[has_label]
+        search_set.query_labels[has_label], search_set.database_labels[has_label]
     )
 
 
-def checked_task(
+def checked_search_set(
     codes: tuple[ArrayLike, ArrayLike],
     labels: tuple[Any, Any],
     top_k: int | None = None,
@@ -129,7 +131,7 @@ def checked_task(
     within: bool = False,
     neighbours: ArrayLike | None = None,
     ranking: str = "hamming",
-) -> Task:
+) -> SearchSet:
     for name, value in (("top_k", top_k), ("threads", threads)):
         if value is not None and not (isinstance(value, Integral) and value >= 1):
             raise InputError(f"{name} must be a whole number, 1 or more, or None; not {value!r}")
@@ -155,7 +157,9 @@ def checked_task(
     )
     threads, own_places = threads or joblib.cpu_count(), np.arange(len(queries)) if within else None
     sides = pack(queries) if ranker is HAMMING else queries, pack(database)
-    return Task(*sides, *numbered, top_k, threads, queries.shape[1], own_places, neighbours, ranker)
+    return SearchSet(
+        *sides, *numbered, top_k, threads, queries.shape[1], own_places, neighbours, ranker=ranker
+    )
 
 
 def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.ndarray:
@@ -172,32 +176,36 @@ def _checked_neighbours(rows: np.ndarray, n_queries: int, n_items: int) -> np.nd
     return rows.astype(np.int64)
 
 
-def score(task: Task, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
+def score(search_set: SearchSet, ties: Ties = "stable", no_hit: NoHit = "drop") -> Scores:
     """Do what `evaluate` does, for input that is already checked and packed."""
-    each = ball = _of_each_query(task, ties)
-    has_bits = task.ranker.query_codes(task) is not None
-    if has_bits and task.ranker is not HAMMING:
-        ball = _of_each_query(task.by_hamming(), ties)
+    each = ball = _of_each_query(search_set, ties)
+    has_bits = search_set.ranker.query_codes(search_set) is not None
+    if has_bits and search_set.ranker is not HAMMING:
+        ball = _of_each_query(by_hamming(search_set), ties)
     in_ball = ball.relevant_in_ball / np.maximum(ball.in_ball, 1)
-    n_counted = each.has_hit.sum() if no_hit == "drop" else len(task.queries)
-    precisions = each.hits_at_k.mean(axis=0) / task.ks
+    n_counted = each.has_hit.sum() if no_hit == "drop" else len(search_set.queries)
+    precisions = each.hits_at_k.mean(axis=0) / search_set.ks
     return Scores(
         map=float(each.average_precision.sum() / n_counted) if n_counted else 0.0,
         precision_h2=float(np.mean(in_ball)) if has_bits else np.nan,
-        precision_at_k=dict(zip(task.ks.tolist(), precisions.tolist(), strict=True)),
+        precision_at_k=dict(zip(search_set.ks.tolist(), precisions.tolist(), strict=True)),
         empty_h2=float(np.mean(ball.in_ball == 0)) if has_bits else np.nan,
-        top_k=task.top_k,
+        top_k=search_set.top_k,
         ties=ties,
         no_hit=no_hit,
-        task=task,
+        search_set=search_set,
         precision_sums=each.precision_sum,
     )
 
 
-def _of_each_query(task: Task, ties: Ties) -> QueryScores:
-    """The kernels know the usual task: Hamming distance, and relevance by labels."""
-    is_usual = task.ranker is HAMMING and task.own_places is None and task.neighbours is None
-    return _TIE_RULES[ties](task) if is_usual else score_queries(task, ties)
+def _of_each_query(search_set: SearchSet, ties: Ties) -> QueryScores:
+    """The kernels know the usual case: Hamming distance, and relevance by labels."""
+    is_usual = (
+        search_set.ranker is HAMMING
+        and search_set.own_places is None
+        and search_set.neighbours is None
+    )
+    return _TIE_RULES[ties](search_set) if is_usual else score_queries(search_set, ties)
 
 
 def _labels_of(codes: np.ndarray, labels: ArrayLike, side: str) -> np.ndarray:

@@ -11,19 +11,21 @@ import numpy as np
 
 from splh_bench.metrics import averaged_ties
 from splh_bench.metrics.kernels.top_k_search import RADIUS
-from splh_bench.metrics.rankers import HAMMING, NoBitsError, Ranked
-from splh_bench.metrics.task import QueryScores, Task
+from splh_bench.metrics.rankers import HAMMING, NoBitsError
+from splh_bench.metrics.search_set import QueryScores, Ranked, SearchSet
 
 
 class Ranking:
     """One query's ranking. `gains` are the numbers of labels that each item shares with it."""
 
-    def __init__(self, task: Task, query: int, ranked: Ranked, ties: str) -> None:
+    def __init__(self, search_set: SearchSet, query: int, ranked: Ranked, ties: str) -> None:
         self.places, self._levels = ranked
-        self.gains = task.gains(query, self.places)
+        self.gains = search_set.gains(query, self.places)
         self.relevant = self.gains > 0
         self._is_stable = ties == "stable"
-        self._n_distances = 32 * task.queries.shape[1] + 1 if task.ranker is HAMMING else 0
+        self._n_distances = (
+            32 * search_set.queries.shape[1] + 1 if search_set.ranker is HAMMING else 0
+        )
 
     @property
     def distances(self) -> np.ndarray:
@@ -77,23 +79,29 @@ class Ranking:
 
 
 def rankings(
-    task: Task, ties: str, queries: np.ndarray, depth: int | None = None
+    search_set: SearchSet, ties: str, queries: np.ndarray, depth: int | None = None
 ) -> Iterator[Ranking]:
     """Yield the queries' rankings, one at a time. With `depth`, they may end there."""
-    for query, ranked in zip(queries, task.ranker.rank(task, queries, depth), strict=True):
-        yield Ranking(task, query, ranked, ties)
+    for query, ranked in zip(
+        queries, search_set.ranker.rank(search_set, queries, depth), strict=True
+    ):
+        yield Ranking(search_set, query, ranked, ties)
 
 
 def of_each_query(
-    task: Task, ties: str, measure: Callable[[Ranking], Any], depth: int | None = None
+    search_set: SearchSet, ties: str, measure: Callable[[Ranking], Any], depth: int | None = None
 ) -> np.ndarray:
     """Return `measure` of each query's ranking, of which it may look at the top `depth`."""
-    rows: list[Any] = [None] * len(task.queries)
+    rows: list[Any] = [None] * len(search_set.queries)
 
     def fill(queries: np.ndarray) -> None:
-        rows[queries[0] : queries[-1] + 1] = map(measure, rankings(task, ties, queries, depth))
+        rows[queries[0] : queries[-1] + 1] = map(
+            measure, rankings(search_set, ties, queries, depth)
+        )
 
-    task.for_each(fill, np.array_split(np.arange(len(rows)), min(task.threads, len(rows))))
+    search_set.for_each(
+        fill, np.array_split(np.arange(len(rows)), min(search_set.threads, len(rows)))
+    )
     return np.array(rows, dtype=float)
 
 
@@ -103,18 +111,18 @@ def mean_over_queries(values: np.ndarray, no_hit: str) -> Any:
     return np.nansum(values, axis=0) / np.maximum(counted, 1)
 
 
-def score_queries(task: Task, ties: str) -> QueryScores:
+def score_queries(search_set: SearchSet, ties: str) -> QueryScores:
     """Score each query. Only a ranking by Hamming distance has a ball to count."""
-    has_ball = task.ranker is HAMMING
+    has_ball = search_set.ranker is HAMMING
 
     def measure(ranking: Ranking) -> list[float]:
         in_ball = ranking.relevant[ranking.distances <= RADIUS] if has_ball else np.empty(0)
-        hits = ranking.by_rank(ranking.relevant, task.ks[-1]).cumsum()[task.ks - 1]
-        ap = ranking.weighted_ap(ranking.relevant, task.cutoff)
+        hits = ranking.by_rank(ranking.relevant, search_set.ks[-1]).cumsum()[search_set.ks - 1]
+        ap = ranking.weighted_ap(ranking.relevant, search_set.cutoff)
         return [*ap, len(in_ball), in_ball.sum(), *hits]
 
-    depth = task.depth if task.is_shallow and not has_ball else None
-    scores, values = QueryScores(task), of_each_query(task, ties, measure, depth)
+    depth = search_set.depth if search_set.is_shallow and not has_ball else None
+    scores, values = QueryScores(search_set), of_each_query(search_set, ties, measure, depth)
     scores.average_precision, scores.has_hit, scores.precision_sum = values.T[:3]
     scores.in_ball, scores.relevant_in_ball = values.T[3:5]
     scores.hits_at_k = values[:, 5:]

@@ -8,18 +8,27 @@ import numpy as np
 
 from splh_bench.errors import InputError
 from splh_bench.metrics.evaluation import NoHit, Scores, Ties, score
-from splh_bench.metrics.rankers import HAMMING, NoBitsError
+from splh_bench.metrics.rankers import HAMMING, NoBitsError, by_hamming
 from splh_bench.metrics.ranking import Ranking, mean_over_queries, of_each_query, rankings
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 
 
 class Retrieval:
     """The queries and the database at one checkpoint, their ranking, and the run's conventions."""
 
-    def __init__(self, task: Task, ties: Ties, no_hit: NoHit) -> None:
-        self._task, self.top_k, self.ties, self.no_hit = task, task.top_k, ties, no_hit
-        self.n_queries, self.n_items, self.n_bits = len(task.queries), task.n_items, task.n_bits
-        self.has_bits = task.ranker.query_codes(task) is not None
+    def __init__(self, search_set: SearchSet, ties: Ties, no_hit: NoHit) -> None:
+        self._search_set, self.top_k, self.ties, self.no_hit = (
+            search_set,
+            search_set.top_k,
+            ties,
+            no_hit,
+        )
+        self.n_queries, self.n_items, self.n_bits = (
+            len(search_set.queries),
+            search_set.n_items,
+            search_set.n_bits,
+        )
+        self.has_bits = search_set.ranker.query_codes(search_set) is not None
         self.costs: dict[str, float] = {}
         """What the run has cost by now, by column of `runs.csv`."""
         self.reports: dict[str, Any] = {}
@@ -28,18 +37,18 @@ class Retrieval:
         """For each task so far: its queries, in the database as it was when that task ended."""
         self.earlier: list[Retrieval] = []
         """Those at the earlier checkpoints, if a score needs them. Each keeps its last task."""
-        self.all_queries = task
-        """The task with the queries too whose class has not arrived."""
+        self.all_queries = search_set
+        """The search set that also holds the queries whose class has not arrived."""
         self._standard: dict[tuple[Ties, int | None], Scores] = {}
 
     def distances(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield each query's Hamming distances and relevances, in the database's order."""
-        for ranking in rankings(self._task, self.ties, np.arange(self.n_queries)):
+        for ranking in rankings(self._search_set, self.ties, np.arange(self.n_queries)):
             yield ranking.distances, ranking.relevant
 
     def nearest(self, query: int, count: int) -> list[list[int]]:
         """Return a query's nearest items as pairs: the place in the database, and 1 if relevant."""
-        (ranking,) = rankings(self._task, "stable", np.array([query]), count)
+        (ranking,) = rankings(self._search_set, "stable", np.array([query]), count)
         return ranking.by_rank(np.c_[ranking.places, ranking.relevant], count).tolist()
 
     def mean(self, measure: Callable[[Ranking], Any], depth: int | None = None) -> Any:
@@ -47,52 +56,56 @@ class Retrieval:
 
         If it looks at no more than the top `depth`, saying so makes it faster.
         """
-        return mean_over_queries(of_each_query(self._task, self.ties, measure, depth), self.no_hit)
+        return mean_over_queries(
+            of_each_query(self._search_set, self.ties, measure, depth), self.no_hit
+        )
 
     def rankings(self) -> Iterator[np.ndarray]:
         """Yield whether each item is relevant to a query, nearest first, as far as `top_k`."""
         if self.ties != "stable":
             raise InputError(f"a score that is made from rankings cannot follow ties={self.ties}")
-        for ranking in rankings(self._task, self.ties, np.arange(self.n_queries), self.top_k):
+        for ranking in rankings(self._search_set, self.ties, np.arange(self.n_queries), self.top_k):
             yield ranking.by_rank(ranking.relevant, self.top_k)
 
     def hamming(self) -> "Retrieval":
         """Return the same codes ranked by Hamming distance, for a score within a radius."""
-        if self._task.ranker is HAMMING:
+        if self._search_set.ranker is HAMMING:
             return self
-        return Retrieval(self._task.by_hamming(), self.ties, self.no_hit)
+        return Retrieval(by_hamming(self._search_set), self.ties, self.no_hit)
 
     def with_queries_of(self, later: "Retrieval") -> "Retrieval":
         """Return this database and these queries, with the queries encoded as they are `later`."""
-        task, all_queries = self._task, later.all_queries
-        queries = all_queries.queries[np.isin(all_queries.query_rows, task.query_rows)]
-        changed = replace(task, queries=queries, ranker=all_queries.ranker)
+        search_set, all_queries = self._search_set, later.all_queries
+        queries = all_queries.queries[np.isin(all_queries.query_rows, search_set.query_rows)]
+        changed = replace(search_set, queries=queries, ranker=all_queries.ranker)
         return Retrieval(changed, self.ties, self.no_hit)
 
     def standard(self, ties: Ties | None = None, top_k: int | None = None) -> Scores:
         """Return what `evaluate` would. It is computed once for all scores."""
         key = ties, top_k = ties or self.ties, top_k or self.top_k
         if key not in self._standard:
-            task = self._task if top_k == self.top_k else replace(self._task, top_k=top_k)
-            self._standard[key] = score(task, ties, self.no_hit)
+            search_set = (
+                self._search_set if top_k == self.top_k else replace(self._search_set, top_k=top_k)
+            )
+            self._standard[key] = score(search_set, ties, self.no_hit)
         return self._standard[key]
 
     def n_distinct_codes(self) -> int:
         """How many different codes the database holds."""
-        return self._task.n_distinct_codes()
+        return self._search_set.n_distinct_codes()
 
     def bytes_per_item(self) -> int:
-        return self._task.ranker.bytes_per_item(self._task)
+        return self._search_set.ranker.bytes_per_item(self._search_set)
 
     def search(self, k: int) -> np.ndarray:
         """Return the places (queries, k) of each query's nearest items, in one thread."""
-        return self._task.ranker.search(self._task, min(k, self.n_items))
+        return self._search_set.ranker.search(self._search_set, min(k, self.n_items))
 
     def of_queries(self, chosen: np.ndarray) -> "Retrieval":
-        return Retrieval(self._task.of_queries(chosen), self.ties, self.no_hit)
+        return Retrieval(self._search_set.of_queries(chosen), self.ties, self.no_hit)
 
     def in_part(self, chosen: np.ndarray) -> "Retrieval":
-        return Retrieval(self._task.in_part(chosen), self.ties, self.no_hit)
+        return Retrieval(self._search_set.in_part(chosen), self.ties, self.no_hit)
 
 
 @dataclass(kw_only=True)

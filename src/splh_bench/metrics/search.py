@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from splh_bench.errors import InputError
 from splh_bench.metrics.codes import unpack
-from splh_bench.metrics.evaluation import checked_task
+from splh_bench.metrics.evaluation import checked_search_set
 from splh_bench.metrics.rankers import HAMMING
 
 
@@ -33,16 +33,22 @@ def search(
     """
     sizes = (len(np.asarray(side)) if np.ndim(side) else 0 for side in (queries, database))
     no_labels: Any = tuple(np.zeros(size, int) for size in sizes)
-    task = checked_task((queries, database), no_labels, None, threads, ranking=ranking)
-    if not (isinstance(k, Integral) and 1 <= k <= task.n_items):
-        raise InputError(f"k must be from 1 to the database's {task.n_items:,} items, not {k!r}")
-    rows = np.empty((len(task.queries), k), dtype=np.int64)
+    search_set = checked_search_set((queries, database), no_labels, None, threads, ranking=ranking)
+    if not (isinstance(k, Integral) and 1 <= k <= search_set.n_items):
+        raise InputError(
+            f"k must be from 1 to the database's {search_set.n_items:,} items, not {k!r}"
+        )
+    rows = np.empty((len(search_set.queries), k), dtype=np.int64)
 
     def find(some: np.ndarray) -> None:
-        rows[some] = task.ranker.search(task.of_queries(some), k)
+        rows[some] = search_set.ranker.search(search_set.of_queries(some), k)
 
-    task.for_each(find, np.array_split(np.arange(len(rows)), min(task.threads, len(rows))))
-    pairs = zip(task.queries, (task.database[found] for found in rows), strict=True)
-    if task.ranker is HAMMING:
+    search_set.for_each(
+        find, np.array_split(np.arange(len(rows)), min(search_set.threads, len(rows)))
+    )
+    pairs = zip(search_set.queries, (search_set.database[found] for found in rows), strict=True)
+    if search_set.ranker is HAMMING:
         return rows, np.array([np.bitwise_count(b ^ u).sum(axis=1, dtype=int) for u, b in pairs])
-    return rows, np.array([np.where(unpack(b, task.n_bits), -u, u).sum(axis=1) for u, b in pairs])
+    return rows, np.array(
+        [np.where(unpack(b, search_set.n_bits), -u, u).sum(axis=1) for u, b in pairs]
+    )

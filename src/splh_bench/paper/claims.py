@@ -7,16 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from splh_bench.paper import numbers
-from splh_bench.report.model.results import (
-    Metric,
-    Results,
-    final,
-    mean_over_k,
-    mean_over_stream,
-    training_time,
-)
+from splh_bench.report.model.estimates import Metric, final, mean_over_k, mean_over_stream
 from splh_bench.report.model.significance import Comparison, pair_runs
 from splh_bench.report.outputs.sensitivity_figures import by_parameter
+from splh_bench.report.results import Results, training_time
 
 STABLE = 0.03
 """mAP is stable, or insensitive to a parameter, if it changes by less than this share."""

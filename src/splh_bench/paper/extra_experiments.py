@@ -3,6 +3,7 @@
 from functools import partial
 
 from splh_bench.paper import numbers
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell, ungrouped
 from splh_bench.report.helpers.lines import (
     at_one_length,
@@ -10,11 +11,12 @@ from splh_bench.report.helpers.lines import (
     method_lines,
     stem_of_each_score,
 )
-from splh_bench.report.model.figure import Figure, Panel
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
+from splh_bench.report.model.panel import Panel
 from splh_bench.report.model.table import Table, number
 from splh_bench.report.outputs.curve_figures import against_length, over_stream, score_label
 from splh_bench.report.outputs.score_tables import score_table
+from splh_bench.report.results import Results
 
 
 def headroom(results: Results) -> list[Table | Figure]:
@@ -92,6 +94,14 @@ def diagnostics(results: Results) -> list[Table]:
             rows.append([method_cell(group), number(group.spec.bits, "d"), *means])
         columns = [*ungrouped("Method", "Bits"), *shown]
         tables.append(dataset_table(runs, "ties, empty balls and distinct codes", columns, rows))
+        hashed = runs.without_references().records
+        gaps = [abs(final("map")(one) - final("map_tie_aware")(one)) for one in hashed]
+        empty = max(map(final("empty_h2"), hashed), default=0)
+        tables[-1].gist = (
+            f"On {runs.spec.dataset.title}, the rule for ties moves a run's mAP by at most"
+            f" {max(gaps, default=0):.3f}. In one run, {empty:.0%} of the queries find no"
+            " item within radius 2."
+        )
     return tables
 
 

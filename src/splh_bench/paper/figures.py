@@ -1,9 +1,10 @@
 """Figs 6 and 11. The others are `report`'s usual figures."""
 
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.lines import stem_of_each_score
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results, mean_over_k, mean_over_stream
+from splh_bench.report.model.estimates import mean_over_k, mean_over_stream
 from splh_bench.report.outputs.curve_figures import against_length, score_label
+from splh_bench.report.results import Results
 
 
 def learning_areas(results: Results) -> list[Figure]:

@@ -5,7 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from splh_bench.report.model.results import Results
+from splh_bench.report.notes import Note, Scope
+from splh_bench.report.results import Results
 
 BITS = (8, 16, 32, 48, 64, 128)
 SPLH = "splh"
@@ -30,13 +31,19 @@ _SIZES = {
     "places205": _Sizes(20, 100_000, 1000),
 }
 
-FOOTNOTES = {
+_ABOUT_METHODS = {
     "okh": "A reconstruction: its authors ship their update in obfuscated form only.",
     "osh_released": "The paper's OSH row is compared with this variant: the released code loses its"
     " state after each sample, so that all classes get one codeword. OSH is the working method.",
     "sketchhash_released": "The paper's SketchHash row is compared with this variant: the released"
     " code loses its sketch, and is PCA of the last 50 samples. SketchHash is the working method.",
 }
+_LABELS = {
+    "okh": "OKH",
+    "osh_released": "OSH (released)",
+    "sketchhash_released": "SketchHash (released)",
+}
+FOOTNOTES = {name: Note(text, Scope.METHOD, _LABELS[name]) for name, text in _ABOUT_METHODS.items()}
 
 
 def is_papers_data(runs: Results) -> bool:

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from splh_bench.paper import numbers
 from splh_bench.paper.tables import distance_from_the_paper
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import Estimate, Results, final
+from splh_bench.report.model.estimates import Estimate, final
+from splh_bench.report.model.panel import Line, Panel
 from splh_bench.report.model.table import Cell, Table
 from splh_bench.report.outputs.curve_figures import against_length, score_label
 from splh_bench.report.outputs.score_tables import USUAL_SCORES
+from splh_bench.report.results import Results
 
 _IN_THE_PICTURE = (numbers.SPLH, "hcoh", "mihash")
 _TABLE_NUMBERS = {"cifar10": "IV", "places205": "V", "mnist": "VI"}

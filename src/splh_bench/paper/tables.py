@@ -3,15 +3,16 @@
 from splh_bench.paper import numbers
 from splh_bench.report.captions import table_notes
 from splh_bench.report.helpers.cells import (
-    best_three,
     dataset_table,
     mean_cell,
     method_cell,
     ungrouped,
 )
-from splh_bench.report.model.results import Results, final, training_time
+from splh_bench.report.model.estimates import final
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.outputs.cost_figures import shortest_training
 from splh_bench.report.outputs.score_tables import USUAL_SCORES, score_table, score_table_subject
+from splh_bench.report.results import Results, training_time
 
 
 def scores(results: Results) -> list[Table]:
@@ -20,7 +21,6 @@ def scores(results: Results) -> list[Table]:
     for runs in results.by_dataset():
         table = score_table(runs, numbers.FOOTNOTES)
         table.caption = f"{score_table_subject(runs)} on {runs.spec.dataset.title}"
-        table.gist = best_three(runs, runs.scores("map")[0])
         table.closing = distance_from_the_paper(runs)
         tables += [table, _comparison(runs)]
     return tables
@@ -112,6 +112,7 @@ def times(results: Results) -> list[Table]:
         notes=[*notes, *table_notes(results, rows)],
         stem=results.stem(results.suffix),
         csv_only={"clock": "CPU"} if results.was_busy else {},
+        gist=shortest_training(results) if len(results.by_bits()) == 1 else "",
         caption=f"Training time in {unit}",
     )
     return [table]

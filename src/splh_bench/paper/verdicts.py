@@ -6,9 +6,9 @@ from dataclasses import replace
 from splh_bench.paper import numbers
 from splh_bench.paper.claims import CLAIMS, HOW_CLAIMS_ARE_READ, Evidence
 from splh_bench.report.helpers.cells import ungrouped
-from splh_bench.report.model.results import Results
 from splh_bench.report.model.significance import Decision, Finding, how_it_is_tested, judge
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.results import Results
 
 REPRODUCED, NOT_REPRODUCED = "reproduced", "not reproduced"
 UNDECIDED, NOT_RUN, NO_VERDICT = "undecided", "not run", "no verdict"

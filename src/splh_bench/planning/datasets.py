@@ -35,7 +35,7 @@ class Datasets:
         if key not in self._described:
             is_read = self._train or (config.path and Path(config.path).exists())
             try:
-                self._described[key] = self._load(config) if is_read else self._recall(config)
+                self._described[key] = self._load(config) if is_read else self._from_records(config)
             except MissingDataError as error:
                 self._described[key] = error
         if isinstance(found := self._described[key], MissingDataError):
@@ -62,7 +62,7 @@ class Datasets:
         """
         results_dir = self._store.results_dir
         with results_lock(results_dir):
-            for named in _namings(config):
+            for named in _candidate_names(config):
                 name = str(named.name)
                 claim = folder_of(results_dir, name) / ".claim"
                 owners = [
@@ -71,7 +71,7 @@ class Datasets:
                     if safe_name(i.name) == safe_name(name)
                 ]
                 owners = owners or self._owners(claim, name)
-                if all(theirs == content or _is_one_place(at, origin) for theirs, at in owners):
+                if all(theirs == content or _is_same_file(at, origin) for theirs, at in owners):
                     break
             if self._train and not any(theirs == content for theirs, _ in owners):
                 write_text(claim, json.dumps([content, origin]))
@@ -85,15 +85,15 @@ class Datasets:
         newest = [record.spec.dataset for record in self._store.of_dataset(name)[:1]]
         return [(info.digest, info.origin) for info in newest]
 
-    def _recall(self, config: ChosenDataset) -> DatasetInfo:
+    def _from_records(self, config: ChosenDataset) -> DatasetInfo:
         """Return the data that was last read from this place with these options."""
         origin, advice = self._origin(config), ""
-        for named in _namings(config):
+        for named in _candidate_names(config):
             for record in self._store.of_dataset(str(named.name)):
                 found, source = record.spec.dataset, record.provenance.get("source")
                 if source and _reading_options(source) != _reading_options(config.words):
                     continue
-                if not (origin and found.origin) or _is_one_place(found.origin, origin):
+                if not (origin and found.origin) or _is_same_file(found.origin, origin):
                     return describe(named, vars(found))
                 choice = shlex.join(words_of({"dataset.name": named.name}))
                 advice = advice or f" To draw those of a file of that name elsewhere, add {choice}"
@@ -117,7 +117,7 @@ class Datasets:
         return f"{digest(str(path))} {digest(way)}"
 
 
-def _namings(config: ChosenDataset) -> list[ChosenDataset]:
+def _candidate_names(config: ChosenDataset) -> list[ChosenDataset]:
     """Return the config under the file's name, and then under ever more of its path."""
     if not (config.named_after_file and config.path):
         return [config]
@@ -130,7 +130,7 @@ def _namings(config: ChosenDataset) -> list[ChosenDataset]:
     ]
 
 
-def _is_one_place(first: str, second: str) -> bool:
+def _is_same_file(first: str, second: str) -> bool:
     return bool({*first.split()} & {*second.split()})
 
 

@@ -1,6 +1,6 @@
 """A job's config with the values that it would run with, for `--cfg` to show."""
 
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from splh_bench.config.composer import Composer
 from splh_bench.config.dataset_config import dataset_for_parameters
@@ -28,4 +28,4 @@ def effective_config(composer: Composer, choices: Choices) -> DictConfig:
         if (file := base_score(name, composer.scores).partition("@")[0]) not in composer.scores:
             raise unknown_name("score", file, composer.scores)
         job.set({"score": {name: composer.scores[file]}})
-    return job.config
+    return OmegaConf.create(job.tree)

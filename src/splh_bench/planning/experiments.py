@@ -1,26 +1,29 @@
 """The runs of one table or figure, from its experiment's config and the user's choices."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from splh_bench.command_text import redraw_command
-from splh_bench.config.dataset_config import ChosenDataset, dataset_config
-from splh_bench.config.experiment_config import experiment_config, stream_variants
+from splh_bench.config.experiment_config import ExperimentConfig, experiment_config, stream_variants
 from splh_bench.config.plugin_specs import load_target
 from splh_bench.config.schema import DELETED, Grid
-from splh_bench.config.search_spaces import ablations, search_space
-from splh_bench.data.sources import is_present
+from splh_bench.config.search_spaces import variants_of
 from splh_bench.errors import InputError, MissingDataError, unknown_name
 from splh_bench.planning.grid import plan, request_for
 from splh_bench.planning.results import results_of
+from splh_bench.planning.substitutes import chosen_dataset, plan_on_either
 from splh_bench.planning.workspace import Workspace
 from splh_bench.records.record import Request
+from splh_bench.report.figure import Figure
+from splh_bench.report.formats.latex_section import write_protocol
+from splh_bench.report.formats.writing import Output, write_all
 from splh_bench.report.helpers.directions import in_each_direction
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table
+from splh_bench.report.notes import beside_a_protocol
 from splh_bench.report.outputs.curve_figures import precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.report.results import Results
 from splh_bench.specs import RunSpec
 
 # These choose which runs to show and where their data lies; any other key changes the results.
@@ -34,8 +37,10 @@ class Experiment:
     If it is a part of a `report`, its runs are composed with that experiment's file.
     """
 
-    def __init__(self, workspace: Workspace, name: str, chosen: Grid, report: str = "") -> None:
-        self.name, self.config = name, experiment_config(workspace.composer, name)
+    def __init__(
+        self, workspace: Workspace, name: str, config: ExperimentConfig, chosen: Grid, report: str
+    ) -> None:
+        self.name, self.config = name, config
         self._workspace, self._chosen = workspace, chosen | {"experiment": [report or name]}
         if self.config.streams is not None:
             names = workspace.settings.streams or self.config.streams
@@ -88,61 +93,34 @@ class Experiment:
             is_optional = config.kind == "stand-in" and not is_named
             if is_optional and config.place_of in served:
                 continue
-            substitute = None if is_named else self.config.if_missing.get(dataset)
             try:
-                self.requests += self._requests_on_either(dataset, substitute)
+                self._add_requests(
+                    dataset, None if is_named else self.config.if_missing.get(dataset)
+                )
                 served.add(config.place_of)
             except MissingDataError as error:
                 if not is_optional:
                     self.missing[str(config.label)] = str(error)
 
-    def _requests_on_either(self, dataset: str, substitute: str | None) -> list[Request]:
+    def _add_requests(self, dataset: str, substitute: str | None) -> None:
         if not substitute:
-            return self._requests_on(dataset)
-        first, second = (
-            chosen_dataset(self._workspace, name, self._chosen) for name in (dataset, substitute)
+            self.requests += self._requests_on(dataset)
+            return
+        requests, message = plan_on_either(
+            self._workspace, self._requests_on, (dataset, substitute), self._chosen, self.name
         )
-        try:
-            self._check_download_is_wanted(first, second)
-            return self._requests_on(dataset)
-        except MissingDataError as error:
-            missing = error
-        by_hand = [way for way in missing.ways_on if way != first.if_missing]
-        try:
-            requests = self._requests_on(substitute)
-        except MissingDataError as error:
-            published = (
-                "See our published results now. That needs no data, and takes a few seconds."
-                f"\n    {redraw_command(self.name)}"
-            )
-            ways_on = [*error.ways_on, published, *by_hand] if error.ways_on else []
-            raise MissingDataError(error.cause, *ways_on) from error
-        lines = [missing.cause, f"{second.label} takes the place of {first.label}."]
-        if second.kind == "stand-in":
-            lines.append("It is a stand-in, so its scores reproduce nothing of the paper.")
-        self.substitutions.append(" ".join(lines) + "".join(f"\n- {way}" for way in by_hand))
-        return requests
+        self.requests += requests
+        self.substitutions += filter(None, [message])
 
-    def _check_download_is_wanted(self, first: ChosenDataset, substitute: ChosenDataset) -> None:
-        """Rebuilt features spare the download of the first choice. A stand-in does not."""
-        workspace = self._workspace
-        is_spared = substitute.kind == "rebuilt" and "dataset.url" not in self._chosen
-        if (
-            is_spared
-            and workspace.settings.train
-            and not is_present(first, workspace.datasets.folders)
-        ):
-            cost = f" ({first.cost})" if first.cost else ""
-            raise MissingDataError(
-                f"The file of {first.label} is not here: {', '.join(first.files)}.",
-                f"To download and use that file{cost}, add dataset={first.yaml_name}",
-            )
+    def check_runs(self, specs: list[RunSpec]) -> None:
+        """Refuse a command whose runs would leave this experiment without a point."""
 
     def _requests_on(self, dataset: str) -> list[Request]:
         workspace, requests = self._workspace, []
         chosen = {key: values for key, values in self._chosen.items() if key != "dataset"}
         if self._varies_the_focus():
-            variants, methods = self._variants_of_the_focus(dataset, chosen), [self.focus]
+            focus = plan(workspace, dataset, chosen | {"method": [self.focus]})[0].method
+            variants, methods = variants_of(focus, str(self.config.vary)), [self.focus]
         else:
             variants, methods = self.config.variants or {"": {}}, []
         for variant, own in variants.items():
@@ -156,7 +134,7 @@ class Experiment:
             grid |= chosen | {"method": methods or self._methods(listed)}
             if methods:
                 grid |= own
-            specs = self._of_the_right_kind(plan(workspace, dataset, grid, timed))
+            specs = self._with_fitting_views(plan(workspace, dataset, grid, timed))
             requests += [request_for(spec, self._scores, curve, str(variant)) for spec in specs]
         return requests
 
@@ -167,7 +145,7 @@ class Experiment:
         places = [chosen_dataset(self._workspace, name, {}).place_of for name in (dataset, *only)]
         return places[0] in places[1:]
 
-    def _of_the_right_kind(self, specs: list[RunSpec]) -> list[RunSpec]:
+    def _with_fitting_views(self, specs: list[RunSpec]) -> list[RunSpec]:
         """Leave out the methods for another number of views, unless the user has named them."""
         named = [*self._chosen.get("method", []), self.focus]
         kept = [s for s in specs if not s.traits.takes_other_views or s.method.name in named]
@@ -183,7 +161,7 @@ class Experiment:
         return methods
 
     def _focus(self) -> str | None:
-        """Return the user's focus method; or the experiment's; or else the only candidate."""
+        """Return the user's focus method, or the experiment's, or the one that it can vary."""
         files = self._workspace.composer.files
         if focus := self._workspace.settings.focus or self.config.focus:
             if focus not in files.names("method"):
@@ -192,36 +170,11 @@ class Experiment:
         chosen, listed = self._chosen.get("method", []), self.config.grid.get("method", [])
         if self.config.vary and len(chosen) == 1 and chosen[0] not in listed:
             return chosen[0]
-        if not self.config.standalone:
-            return None
-        if len(own := files.own_names("method")) != 1:
-            raise InputError(f"{self.config.title} is about one method: add focus=NAME")
-        return own[0]
+        return None
 
     def _varies_the_focus(self) -> bool:
         listed = self.config.grid.get("method", [])
         return bool(self.config.vary and self.focus and self.focus not in listed)
-
-    def _variants_of_the_focus(self, dataset: str, chosen: Grid) -> dict[str, Grid]:
-        """Return a variant for each of the focus method's searched parameters or ablations."""
-        method = plan(self._workspace, dataset, chosen | {"method": [self.focus]})[0].method
-        space = search_space(method) if self.config.vary in ("search", "heat_map") else {}
-        if self.config.vary == "search":  # the unnamed variant has the values that are in use
-            lines = {key: {f"method.{key}": values} for key, values in space.items()}
-            return lines | {"": {}} if lines else {}
-        if self.config.vary == "heat_map":
-            if len(pair := method.heat_map or list(space)[:2]) < 2:
-                return {}
-            if len(pair) > 2 or not {*pair} <= space.keys():
-                raise InputError(f"method/{method.name}.yaml: heat_map takes two names from search")
-            return {"": {f"method.{key}": space[key] for key in pair}}
-        if self.config.vary == "nothing":
-            return {"": {}}
-        variants = {
-            name: {f"method.{key}": [value] for key, value in keys.items()}
-            for name, keys in ablations(method).items()
-        }
-        return {method.label: {}} | variants if variants else {}
 
     def _drawing_function(self) -> Callable[[Results], Any]:
         draw, file = str(self.config.draw), f"experiment/{self.name}"
@@ -235,6 +188,24 @@ class Experiment:
         return function
 
     def results(self, command: str = "") -> Results:
+        """Return its outcomes. `command` is the one that draws it alone."""
+        return results_of(
+            self._workspace,
+            self.name,
+            self.config.title,
+            self.requests,
+            self.config.scores,
+            all_scores=self._scores,
+            missing=list(self.missing),
+            changes=self._changes(),
+            # Outputs for datasets of the user's choice must not replace the usual ones.
+            suffix="_".join(map(self._name_of, self._chosen.get("dataset", []))),
+            command=command,
+            focus=self.focus,
+        )
+
+    def _changes(self) -> list[str]:
+        """Return the user's keys that change the experiment, and do not just choose its runs."""
         workspace, chosen = self._workspace, self._chosen
         changes = [
             f"~{key}" if values == [DELETED] else f"{key}={','.join(map(str, values))}"
@@ -243,34 +214,28 @@ class Experiment:
         ]
         if workspace.chosen_scores:
             changes.append(f"score={','.join(workspace.chosen_scores)}")
-        if workspace.settings.streams and not self.config.standalone and self.config.streams:
+        if workspace.settings.streams and self.config.streams:
             changes += [f"streams={','.join(workspace.settings.streams)}"]
-        return results_of(
-            workspace,
-            self.name,
-            self.config.title,
-            self.requests,
-            self.config.scores,
-            all_scores=self._scores,
-            missing=list(self.missing),
-            changes=changes,
-            # Outputs for datasets of the user's choice must not replace the usual ones.
-            suffix="_".join(map(self._name_of, chosen.get("dataset", []))),
-            command=command,
-            focus=self.focus,
-            is_standalone=self.config.standalone,
-        )
+        return changes
 
-    def draw(self, results: Results) -> list[Table | Figure]:
-        """Return the experiment's own outputs, and the curves that the user asked for."""
-        return in_each_direction(self._draw_one_direction, results)
+    def write(self, results: Results, folder: Path) -> list[Output]:
+        """Draw its tables and figures, and write them into the folder."""
+        return write_all(in_each_direction(self._outputs, results), folder)
 
-    def _draw_one_direction(self, results: Results) -> list[Table | Figure]:
+    def write_alone(self, results: Results, folder: Path) -> list[Output]:
+        """Do the same for a command that draws nothing else."""
+        return self.write(results, folder)
+
+    def _own_outputs(self, results: Results) -> list[Table | Figure]:
         own = self._draw(results)
-        outputs = [own] if isinstance(own, Table | Figure) else list(own)
-        if not self.config.standalone:
-            outputs += [*precision_recall(results), *task_matrices(results)]
-        return outputs
+        return [own] if isinstance(own, Table | Figure) else list(own)
+
+    def _outputs(self, results: Results) -> list[Table | Figure]:
+        """Return its own outputs, any curves that the user asked for, and any matrices of tasks."""
+        own = self._own_outputs(results)
+        stems = {output.stem for output in own if isinstance(output, Figure)}
+        more = [*precision_recall(results), *task_matrices(results)]
+        return [*own, *(figure for figure in more if figure.stem not in stems)]
 
     def _name_of(self, dataset: str) -> str:
         config = chosen_dataset(self._workspace, dataset, self._chosen)
@@ -280,8 +245,34 @@ class Experiment:
             return str(config.name)
 
 
-def chosen_dataset(workspace: Workspace, dataset: str, grid: Grid) -> ChosenDataset:
-    """Return the dataset's config under the user's keys, without touching its data."""
-    choices = workspace.presets | {key: values[0] for key, values in grid.items()}
-    job = workspace.composer.job(choices | {"dataset": dataset})
-    return dataset_config(job, workspace.composer.files)
+class SectionPart(Experiment):
+    """A part of a results section: an experiment with `standalone: true`."""
+
+    def check_runs(self, specs: list[RunSpec]) -> None:
+        reasons = [spec.traits.obstacle for spec in specs if spec.method.name == self.focus]
+        if reasons and all(reasons):
+            raise InputError(f"There is nothing to compare: {reasons[0]}")
+
+    def results(self, command: str = "") -> Results:
+        return replace(super().results(command), is_standalone=True)
+
+    def write(self, results: Results, folder: Path) -> list[Output]:
+        return write_all(in_each_direction(self._own_outputs, results), folder, beside_a_protocol)
+
+    def write_alone(self, results: Results, folder: Path) -> list[Output]:
+        outputs, stem = self.write(results, folder), results.stem(results.suffix, "protocol")
+        write_protocol([(results, outputs)], folder / "tables" / f"{stem}.tex")
+        return outputs
+
+    def _focus(self) -> str:
+        if focus := super()._focus():
+            return focus
+        if len(own := self._workspace.composer.files.own_names("method")) != 1:
+            raise InputError(f"{self.config.title} is about one method: add focus=NAME")
+        return own[0]
+
+
+def experiment_named(workspace: Workspace, name: str, chosen: Grid, report: str = "") -> Experiment:
+    config = experiment_config(workspace.composer, name)
+    kind = SectionPart if config.standalone else Experiment
+    return kind(workspace, name, config, chosen, report)

@@ -16,14 +16,11 @@ from splh_bench.planning.method_parameters import (
     with_tuned_parameters,
 )
 from splh_bench.planning.workspace import Workspace
-from splh_bench.protocol.rules import choose_protocol
+from splh_bench.protocol.rules import choose_protocol, keys_for
 from splh_bench.records.collapsed_runs import is_collapsed
 from splh_bench.records.record import Request
 from splh_bench.runs.method_traits import with_traits
 from splh_bench.specs import PluginSpec, RunSpec
-
-_RULES = ("ties", "no_hit", "database_codes", "updates", "raw_features", "validation", "ranking",
-          "rerank")  # fmt: skip
 
 
 def combinations(grid: Grid) -> list[Choices]:
@@ -80,11 +77,11 @@ def spec_of(workspace: Workspace, job: JobConfig, run: RunConfig) -> tuple[RunSp
     info = workspace.datasets.describe(dataset)
     if run.validation and split.name == "validation":
         raise InputError("validation has no effect with split=validation: use split.reported_seeds")
-    rules = {name: getattr(run, name) for name in _RULES}
-    fold = run.fold if n_folds > 1 else 0
+    rules = {name: value for name, value in vars(run).items() if name in keys_for()}
+    rules |= {"split": split.name, "fold": run.fold if n_folds > 1 else 0}
     if split.create().has_tasks:  # so that a key without effect does not tell runs apart
         dataset = replace(dataset, checkpoint_every=None)
-    protocol = choose_protocol(dataset, info, split=split.name, fold=fold, **rules)
+    protocol = choose_protocol(dataset, info, **rules)
     sizes = {"stream": protocol.stream, "checkpoint_every": protocol.checkpoint_every}
     job.set({"dataset": as_literal({"name": info.name, "label": info.label, **sizes})})
     set_values_for_dataset(job, dataset, info.kind, workspace.composer)

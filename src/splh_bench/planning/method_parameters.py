@@ -142,7 +142,7 @@ def files_of_tuning(
 
 
 def _with_note(workspace: Workspace, spec: RunSpec, note: str) -> RunSpec:
-    workspace.say_once(f"Warning: {note}")
+    workspace.log_once(f"Warning: {note}")
     return replace(spec, method=replace(spec.method, tuning_note=note))
 
 

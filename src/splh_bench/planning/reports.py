@@ -3,20 +3,17 @@
 from splh_bench.config.experiment_config import ExperimentConfig
 from splh_bench.config.schema import Grid
 from splh_bench.errors import InputError, MissingDataError
-from splh_bench.planning.experiments import Experiment
+from splh_bench.planning.experiments import Experiment, experiment_named
 from splh_bench.planning.grid import check_effect
 from splh_bench.planning.workspace import Workspace
-from splh_bench.report.model.results import Results
+from splh_bench.report.results import Results
 
 
 def plan_report(
     workspace: Workspace, name: str, config: ExperimentConfig, grid: Grid
 ) -> tuple[list[Experiment], list[Experiment]]:
     """Return a report's sections, planned, and those of them whose runs are to be done."""
-    parts = [
-        Experiment(workspace, part, grid, name)
-        for part in dict.fromkeys(config.report + config.parts)
-    ]
+    parts = [experiment_named(workspace, part, grid, name) for part in config.shown()]
     parts = [part for part in parts if not part.lacks_streams]
     to_run = [part for part in parts if part.name in config.parts]
     check_streams(workspace, to_run)
@@ -49,13 +46,10 @@ def complete(
         raise MissingDataError("\n".join(missing) or nothing)
     specs = [request.spec for request in requests]
     check_effect(grid, specs)
-    if first.config.standalone:
-        reasons = [spec.traits.obstacle for spec in specs if spec.method.name == first.focus]
-        if reasons and all(reasons):
-            raise InputError(f"There is nothing to compare: {reasons[0]}")
+    first.check_runs(specs)
     for experiment in experiments:
         for message in experiment.substitutions:
-            workspace.say_once(message)
+            workspace.log_once(message)
     workspace.complete(requests, is_brief)
 
 

@@ -21,7 +21,7 @@ from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError, unknown_name
 from splh_bench.planning.workspace import Workspace
 from splh_bench.records.record import Outcome, Request
-from splh_bench.report.model.results import Results
+from splh_bench.report.results import Results
 from splh_bench.report.style import FOCUS, Style
 from splh_bench.specs import RunSpec
 

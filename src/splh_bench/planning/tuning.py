@@ -18,6 +18,7 @@ from splh_bench.planning.grid import check_effect, plan, request_for
 from splh_bench.planning.method_parameters import files_of_tuning, set_by_user
 from splh_bench.planning.results import results_of
 from splh_bench.planning.workspace import Workspace
+from splh_bench.protocol.rules import Use
 from splh_bench.records.collapsed_runs import learned_nothing
 from splh_bench.records.record import Request
 from splh_bench.report.helpers.trials import Trials, merit
@@ -119,7 +120,6 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
     plain |= {"method": [spec.method.name], "tuning": ["none"]}
     (untuned,) = plan(workspace, dataset, plain)
     job = workspace.composer.job(untuned.choices)
-    sizes = ("queries_per_class", "queries", "own_split")
     return Tuning(
         parameters={key: best[key] for key in (*fixed, *search.space) if key in best},
         trials=len(search.trials),
@@ -131,7 +131,7 @@ def tuning_of(workspace: Workspace, dataset: str, grid: Grid, search: Search) ->
         set_by_user=[key for key in set_by_user(job) if key in best],
         set_aside={
             "seeds": list(range(spec.validation.reported_seeds if spec.validation else 0)),
-            "protocol": {name: getattr(spec.protocol, name) for name in sizes},
+            "protocol": spec.protocol.values(Use.DRAWS_QUERIES),
         },
         files=files_of_tuning(workspace, spec, best, list(runs.by_bits())),
         anchors=spec.method.anchors,

@@ -109,7 +109,7 @@ class Workspace:
                 self._scores[name] = score_spec(self.composer.scores, name)
         return self._scores[name]
 
-    def say_once(self, line: str) -> None:
+    def log_once(self, line: str) -> None:
         if line not in self._said:
             self._said.add(line)
             log.info(line)
@@ -143,7 +143,7 @@ class Workspace:
         self._requests += requests
         specs = [request.spec for request in requests]
         for line in describe_data(specs, self.datasets.arrays, self.lookup, is_brief):
-            self.say_once(line)
+            self.log_once(line)
         if passed_over := describe_passed_over(jobs, self.lookup, self.results_dir):
             log.info(passed_over)
         if self.settings.train and not (is_brief and sys.stderr.isatty()):
@@ -162,7 +162,7 @@ class Workspace:
         for text in describe_failures(failures, specs):
             log.error(text)
         for line in describe_files_in_doubt(jobs, self.lookup, self.files):
-            self.say_once(line)
+            self.log_once(line)
         if self.settings.save:
             record = None if requests[1:] else self.lookup.find(requests[0])
             place = (
@@ -216,7 +216,7 @@ class Workspace:
     def _job(self, request: Request) -> Job:
         files, dataset = self.composer.files, request.spec.dataset
         source = [*files.words, *self.datasets.configs[dataset].words]
-        if optional := [s.name for s in request.scores if self._must_be_named(s)]:
+        if optional := [s.name for s in request.scores if self._is_optional(s)]:
             source += words_of({"score": optional})
         data, results_dir = self.datasets.arrays[dataset], self.results_dir.resolve()
         code = self.versions.digests(request)
@@ -225,7 +225,7 @@ class Workspace:
             request, code, named, data, results_dir, files.folders, source, save, self.main_score
         )
 
-    def _must_be_named(self, score: PluginSpec) -> bool:
+    def _is_optional(self, score: PluginSpec) -> bool:
         """Whether a command records the score only if `score=` asks for it."""
         is_always = self.composer.scores.get(score.name, {}).get("always")
         return not is_always and not score.create().is_list

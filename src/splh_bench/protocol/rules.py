@@ -1,6 +1,8 @@
 """The sizes and conventions under which a dataset is streamed and scored."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
+from enum import Flag, auto
+from functools import cache
 from typing import Any
 
 from splh_bench.data.description import DatasetInfo
@@ -10,39 +12,86 @@ from splh_bench.round_numbers import round_tenth
 
 _QUERIES_PER_CLASS, _MAX_QUERIES = 100, 10_000
 _QUERIES_WITHOUT_CLASSES = 1000
-_RULES_TO_SAY = ("neighbours", "raw_features", "database_codes", "freeze_every", "updates",
-                 "ranking", "rerank")  # fmt: skip
+
+
+class Use(Flag):
+    """What a field of `Protocol` is needed for, beyond a run's identity, command and CSV row."""
+
+    NONE = 0
+    DATASET_KEY = auto()
+    """It is typed as `dataset.NAME`, and not as `NAME`."""
+    ANNOUNCED = auto()
+    """The line before the runs gives it as a key, unless it has its default."""
+    TUNED_APART = auto()
+    """Each of its values has its own tuning, and falls back on that of the usual stream."""
+    LIMITS_TUNING = auto()
+    """A tuning serves only runs that have the value with which it was made."""
+    DRAWS_QUERIES = auto()
+    """It decides which items are queries, and so which a tuning must have set aside."""
+    SCORES_CODES = auto()
+    """Saved codes keep it, so that `splh-bench score` gives their run's numbers."""
+
+
+def _key(label: str, use: Use = Use.NONE, default: Any = MISSING) -> Any:
+    """Declare a field of `Protocol`. `label` names it on a figure's axis."""
+    return field(default=default, metadata={"label": label, "use": use})
+
+
+_OF_QUERIES = Use.DATASET_KEY | Use.DRAWS_QUERIES
+_OF_SIZE = Use.DATASET_KEY | Use.LIMITS_TUNING
+_OF_STREAM = Use.ANNOUNCED | Use.TUNED_APART
 
 
 @dataclass(frozen=True)
 class Protocol:
     """The sizes and rules of a run. Runs are comparable only if they share all of them."""
 
-    queries_per_class: int
-    stream: int
+    queries_per_class: int = _key("Queries of each class", _OF_QUERIES)
+    stream: int = _key("Samples in the stream", _OF_SIZE)
     """The length that is asked for. A split may leave fewer items than that."""
-    checkpoint_every: int
-    top_k: int | None
-    own_split: bool
-    split: str
-    fold: int
-    ties: str
-    no_hit: str
-    queries: int | None = None
+    checkpoint_every: int = _key("Samples between checkpoints", Use.DATASET_KEY)
+    top_k: int | None = _key("Items that are scored", _OF_SIZE | Use.SCORES_CODES)
+    own_split: bool = _key("The file's own split", _OF_QUERIES)
+    split: str = _key("Split")
+    fold: int = _key("Fold")
+    ties: str = _key("Ties", Use.SCORES_CODES)
+    no_hit: str = _key("Queries without a hit", Use.SCORES_CODES)
+    queries: int | None = _key("Queries", _OF_QUERIES, None)
     """In all, drawn whatever their class; it replaces `queries_per_class`."""
-    neighbours: int | None = None
+    neighbours: int | None = _key("Relevant neighbours", Use.DATASET_KEY | Use.ANNOUNCED, None)
     """If given, this many Euclidean nearest neighbours are relevant, in place of the labels."""
-    database_codes: str = "rehashed"
-    updates: int | str | None = None
-    freeze_every: int | None = None
+    database_codes: str = _key("Database codes", _OF_STREAM, "rehashed")
+    updates: int | str | None = _key("Updates of the database", _OF_STREAM, None)
+    freeze_every: int | None = _key("Samples between freezes", _OF_SIZE | Use.ANNOUNCED, None)
     """After how many samples frozen codes are fixed. None stands for `checkpoint_every`."""
-    raw_features: bool = False
+    raw_features: bool = _key("Raw features", _OF_STREAM, False)
     """Whether no method's features are centred and scaled."""
-    validation: int | None = None
+    validation: int | None = _key("Seeds set aside", default=None)
     """If given, the split is drawn from validation data, without this many seeds' test queries."""
-    ranking: str = "hamming"
-    rerank: int | None = None
+    ranking: str = _key("Ranking", _OF_STREAM | Use.SCORES_CODES, "hamming")
+    rerank: int | None = _key("Items reranked", _OF_STREAM | Use.SCORES_CODES, None)
     """How many of the first items are sorted again by their features."""
+
+    def values(self, use: Use = Use.NONE) -> dict[str, Any]:
+        """Return the values in effect: of all fields, or of those that have this use."""
+        values = {name: getattr(self, name) for name in keys_for(use)}
+        if "freeze_every" in values and self.database_codes == "frozen":
+            values["freeze_every"] = self.freeze_every or self.checkpoint_every
+        return values
+
+    def as_choices(self, has_tasks: bool) -> dict[str, Any]:
+        """Return the keys of a command that give this protocol, but for those without effect."""
+        is_unused = {
+            "checkpoint_every": has_tasks,
+            "queries_per_class": self.queries or (self.own_split and self.split == "test"),
+            "freeze_every": self.database_codes != "frozen",
+        }
+        of_dataset = keys_for(Use.DATASET_KEY)
+        return {
+            f"dataset.{name}" if name in of_dataset else name: value
+            for name, value in self.values().items()
+            if not is_unused.get(name)
+        }
 
     def settings(self) -> dict[str, Any]:
         """Return the fields that differ from their defaults.
@@ -72,7 +121,7 @@ class Protocol:
         """Return the sizes in words, and the rules as keys. The split gave `stream_lengths`."""
         settings, stream = self.settings(), self.describe_stream(stream_lengths)
         keys = [f"split={self.split}"] if self.split != "test" else []
-        keys += [f"{name}={settings[name]}" for name in _RULES_TO_SAY if name in settings]
+        keys += [f"{name}={settings[name]}" for name in keys_for(Use.ANNOUNCED) if name in settings]
         depth = f"the top {self.top_k:,}" if self.top_k else "the whole database"
         when = "after each task" if has_tasks else f"every {self.checkpoint_every:,}"
         sizes = (
@@ -80,6 +129,15 @@ class Protocol:
             f" {when}; mAP over {depth} (ties={self.ties}, no_hit={self.no_hit})"
         )
         return "; ".join([sizes, *keys])
+
+
+@cache
+def keys_for(use: Use = Use.NONE) -> tuple[str, ...]:
+    """Return the names of the protocol's fields that have this use, or of all of them."""
+    return tuple(one.name for one in fields(Protocol) if use in one.metadata["use"])
+
+
+LABELS = {one.name: one.metadata["label"] for one in fields(Protocol)}
 
 
 def choose_protocol(config: DatasetConfig, info: DatasetInfo, **rules: Any) -> Protocol:

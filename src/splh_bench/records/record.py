@@ -21,8 +21,6 @@ TIMES = ("train_seconds", "train_cpu_seconds", "encode_seconds", "encode_cpu_sec
 
 _OF_THE_RUN = ("n_seen", *TIMES, "state_mb", "queries_left_out", "table_updates", "reencoded_bits",
                "learned_nothing", "share_relabelled", "share_without_label")  # fmt: skip
-_RULES = ("split", "fold", "ties", "no_hit", "database_codes", "updates", "raw_features",
-          "validation", "ranking", "rerank")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -146,26 +144,17 @@ def rerun_command(spec: RunSpec, source: list[str] | None, has_tasks: bool = Fal
 
 def choices_of(spec: RunSpec, has_tasks: bool = False) -> dict[str, Any]:
     """Return every key of the run but its data, so that no config's default can change it."""
-    protocol, method = spec.protocol, spec.method
-    sizes = ["stream", "checkpoint_every", "top_k", "own_split", "neighbours", "queries"]
-    if has_tasks:
-        sizes.remove("checkpoint_every")
-    if not protocol.queries and not (protocol.own_split and protocol.split == "test"):
-        sizes.append("queries_per_class")
-    choices = {
+    method = spec.method
+    return {
         "method": method.name,
         "bits": spec.bits,
         "seed": spec.seed,
         "anchors": method.anchors or None,
         **{f"method.{name}": value for name, value in method.parameters.items()},
-        **{name: getattr(protocol, name) for name in _RULES},
+        **spec.protocol.as_choices(has_tasks),
         **{f"split.{name}": value for name, value in spec.split.parameters.items()},
         **strengths_of(spec),
-        **{f"dataset.{name}": getattr(protocol, name) for name in sizes},
     }
-    if protocol.database_codes == "frozen":
-        choices["dataset.freeze_every"] = protocol.freeze_every or protocol.checkpoint_every
-    return choices
 
 
 def strengths_of(spec: RunSpec) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from splh_bench.data.description import DatasetInfo
 from splh_bench.fingerprint import digest
-from splh_bench.hashing.migrations import SPLH_TARGET, former_splh_choices
+from splh_bench.hashing.saving.migrations import SPLH_TARGET, former_splh_choices
 from splh_bench.protocol.rules import Protocol
 from splh_bench.records.record import Record
 from splh_bench.specs import MethodSpec, PluginSpec, RunSpec

@@ -1,64 +1,51 @@
 """Every sentence that tells a reader how an output's runs were made, and what to beware of.
 
 An output passes its own `explanation` to `table_notes` or `figure_notes`, which add the rest. To
-add a sentence to all captions, add it to one of the topics of `notes_of`.
+add a sentence to all captions, add it to one of the topics of `notes_of`. Its scope then decides
+where it is printed: see `notes.py`.
 """
 
-from __future__ import annotations
-
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from statistics import fmean
-from typing import TYPE_CHECKING
 
+from splh_bench.data.description import DatasetInfo
 from splh_bench.records.collapsed_runs import fewest_codes, learned_nothing
 from splh_bench.records.record import strengths_of
+from splh_bench.report.model.run_group import RunGroup
+from splh_bench.report.model.table import BETTER, WORSE, Cell
+from splh_bench.report.notes import Note, Scope, subjects_by_text
 from splh_bench.report.text import distinct, with_and
 from splh_bench.specs import RunSpec
 
-if TYPE_CHECKING:
-    from splh_bench.report.model.results import Results
-    from splh_bench.report.model.table import Cell
-
-BETTER, WORSE = "•", "◦"
-_ABOUT_RADIUS = (
-    "Precision@H2 is the precision among the items within a Hamming distance of 2,"
-    " and 0 for a query that has none."
+BANDS = Note(
+    "Points are means over seeds. Bands or bars span one standard deviation on each side.",
+    Scope.REPORT,
 )
-BANDS = "Points are means over seeds. Bands or bars span the lowest to the highest seed."
-NO_MEANING = "It has no meaning for a reference, which has no binary codes and no hash function."
-ABOUT_CONTROLS = (
-    "A control is no published method: this project made it of known parts, as a yardstick."
+NO_MEANING = Note(
+    "A reference has no binary codes and no hash function, so some scores have no meaning for it.",
+    Scope.METHOD,
 )
-ABOUT_FORGETTING = (
+ABOUT_CONTROLS = Note(
+    "A control is no published method: this project made it of known parts, as a yardstick.",
+    Scope.METHOD,
+)
+ABOUT_FORGETTING = Note(
     "Forgetting is the mAP that a task's queries have lost by the end of the stream, in the"
-    " database as it was after their own task. A method that learns nothing forgets nothing."
+    " database as it was after their own task. A method that learns nothing forgets nothing.",
+    Scope.REPORT,
 )
 OUTDATED = "Some of the records were made by another version of the code."
+_NOT_COMPARABLE = "Scores on stand-in or synthetic data are not comparable with published ones."
 _DATABASE_CODES = {
     "frozen": "Each item keeps the code that it got on arrival, before its label was learned.",
     "own": "The methods supply the database's codes.",
 }
-_LONGEST = 160  # letters
 _SHORT_DATABASE_CODES = {"frozen": "frozen codes", "own": "own codes"}
 _UPDATES = {
     "never": "The database is never encoded anew.",
     "trigger": "The database is encoded anew when the mutual information rises.",
 }
-
-
-class Aside(str):
-    """A note for the terminal and the report, such as advice. LaTeX's captions leave it out."""
-
-    __slots__ = ()
-
-
-class General(Aside):
-    """A note that a results section has once, in its protocol, and so not in its captions."""
-
-    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -93,34 +80,61 @@ class Notes:
         ]
 
 
-def notes_of(runs: Results) -> Notes:
-    specs, general = runs.specs, partial(as_general, runs)
+def notes_of(runs: RunGroup) -> Notes:
+    specs, missing = runs.specs, f"Not available: {', '.join(runs.missing)}."
+    datasets = dict.fromkeys(spec.dataset for spec in specs)
     return Notes(
-        missing=[f"Not available: {', '.join(runs.missing)}."] if runs.missing else [],
-        changes=general(_change_notes(runs.changes)),
-        conditions=general([*shared_conditions(specs), *_changed_tags(runs)]),
-        data=general(_data_notes(runs)),
-        kinds_of_method=general(distinct(t for spec in specs for t in spec.traits.marks.values())),
-        methods=general(distinct(spec.method.note for spec in specs)),
+        missing=[Note(missing, Scope.EXPERIMENT)] if runs.missing else [],
+        changes=_change_notes(runs.changes),
+        conditions=[*_of_the_experiment(shared_conditions(specs)), *_changed_tags(runs)],
+        data=distinct(note for dataset in datasets for note in dataset_notes(dataset)),
+        kinds_of_method=distinct(mark_notes(runs)),
+        methods=distinct(map(method_note, specs)),
         tuning=_tuning_notes(runs),
         records=_record_notes(runs),
     )
 
 
-def as_general(runs: Results, notes: list[str]) -> list[str]:
-    """Return the notes, marked for the protocol if the runs are those of a results section."""
-    return [General(n) if runs.is_standalone and not isinstance(n, Aside) else n for n in notes]
+def _of_the_experiment(texts: list[str]) -> list[str]:
+    return [Note(text, Scope.EXPERIMENT) for text in texts]
 
 
-def in_a_caption(notes: list[str]) -> list[str]:
-    return [note for note in notes if not isinstance(note, Aside)]
+def method_note(spec: RunSpec) -> Note:
+    """Return the `note` of the method's YAML file, which may be empty."""
+    method = spec.method
+    return Note(method.note, Scope.METHOD, method.label, method.short_note if method.note else "")
+
+
+def mark_notes(runs: RunGroup) -> Iterator[Note]:
+    """Yield what each word after a method's label means, such as "(offline)"."""
+    for spec in {(spec.method.name, *spec.traits.marks): spec for spec in runs.specs}.values():
+        for text in spec.traits.marks.values():
+            yield Note(text, Scope.METHOD, spec.method.label)
+
+
+def warning_notes(runs: RunGroup) -> Iterator[Note]:
+    """Yield the warnings that were recorded with the runs. A subject is a method."""
+    warned = runs.where(lambda outcome: outcome.record and outcome.record.cautions)
+    for group in warned.by_method().values():
+        for text in group.cautions:
+            yield Note(text, Scope.METHOD, group.method_label)
+
+
+def dataset_notes(dataset: DatasetInfo) -> Iterator[Note]:
+    """Yield what the dataset is, and the warnings about its content."""
+    if dataset.kind in ("stand-in", "look-alike", "synthetic"):
+        yield Note(_NOT_COMPARABLE, Scope.DATASET, dataset.title, _NOT_COMPARABLE)
+    label = f"{dataset.label} is not the authors' own data." if dataset.kind == "rebuilt" else ""
+    yield Note(dataset.about or label, Scope.DATASET, dataset.title, label)
+    for text in dataset.cautions.splitlines():
+        yield Note(f"Warning on {dataset.label}: {text}", Scope.DATASET, dataset.title)
 
 
 def table_notes(
-    runs: Results,
+    runs: RunGroup,
     rows: list[list[Cell]],
     explanation: Sequence[str] = (),
-    protocol_of: Results | None = None,
+    protocol_of: RunGroup | None = None,
 ) -> list[str]:
     """Return the protocol of `protocol_of`, the explanation, and the notes that no cell carries."""
     notes, in_cells = notes_of(runs), {cell.method_note for row in rows for cell in row}
@@ -129,22 +143,23 @@ def table_notes(
     return distinct([*protocol, *explanation, *rest.sentences()])
 
 
-def figure_notes(runs: Results, explanation: Sequence[str]) -> list[str]:
+def figure_notes(runs: RunGroup, explanation: Sequence[str]) -> list[str]:
     problems = [outcome.problem for outcome in runs.outcomes if outcome.problem]
     reasons = distinct(f"{p.reason}." for p in problems if p.status != "not run")
     for group in runs.by_method().values():
         if group.collapsed:
             label, how = group.method_label, describe_collapse(group)
-            reasons.append(f"{label} is left out where it collapsed: {how}.")
-    if runs.is_standalone:  # a long explanation would outweigh its figure
-        explanation = [General(t) if t == BANDS or len(t) > _LONGEST else t for t in explanation]
-    return [*explanation, *runs.caveats(), *as_general(runs, [*runs.cautions, *reasons])]
+            reasons.append(f"{label} is left out where it is {collapse_word(group)}: {how}.")
+    warnings = [
+        Note(f"{with_and(methods)}: {text}", Scope.METHOD)
+        for text, methods in subjects_by_text(warning_notes(runs), Scope.METHOD).items()
+    ]
+    return [*explanation, *notes_of(runs).sentences(), *warnings, *reasons]
 
 
-def figure_footer(runs: Results) -> str:
+def figure_footer(runs: RunGroup) -> str:
     """Return what a figure says in the picture itself, which may be shown without its caption."""
-    notes = notes_of(runs)
-    sentences = list(notes.missing)
+    sentences = [f"Not available: {', '.join(runs.missing)}."] if runs.missing else []
     incomplete = distinct(
         f"{outcome.request.spec.method.label} ({outcome.problem.status})"
         for outcome in runs.outcomes
@@ -152,64 +167,16 @@ def figure_footer(runs: Results) -> str:
     )
     if incomplete:
         sentences.append(f"Incomplete: {', '.join(incomplete)}.")
-    if collapsed := [one.method_label for one in runs.by_method().values() if one.collapsed]:
-        sentences.append(f"Left out where collapsed: {', '.join(collapsed)}.")
+    left_out = [group for group in runs.by_method().values() if group.collapsed]
+    for word in distinct(map(collapse_word, left_out)):
+        labels = [group.method_label for group in left_out if collapse_word(group) == word]
+        sentences.append(f"Left out where {word}: {', '.join(labels)}.")
     if runs.is_outdated:
         sentences.append(OUTDATED)
-    if not runs.is_standalone:  # whose figures never go without their captions
-        if runs.cautions or any(spec.dataset.cautions for spec in runs.specs):
-            sentences.append("The notes hold warnings.")
-        sentences += notes.changes[:1]
     return " ".join(sentences)
 
 
-def protocol_paragraphs(results: Results, notes: Iterable[str]) -> list[list[str]]:
-    """Return a results section's protocol. It takes the `General` ones of its outputs' `notes`."""
-    data = []
-    for runs in results.by_dataset():
-        info = runs.spec.dataset
-        classes = f" in {info.n_classes} classes" if info.has_labels else ""
-        if info.multi_hot:
-            classes = f" and {info.n_classes} labels"
-        size = f"{info.title} has {info.n_items:,} items with {info.describe_features()}{classes}."
-        data += [size, info.about, describe_sizes(runs)]
-    protocol = results.spec.protocol
-    if not protocol.raw_features:
-        scaled = "divided by one number" if protocol.neighbours else "scaled to unit length"
-        data.append(f"Features are centred and {scaled}.")
-    if protocol.database_codes == "rehashed" and not protocol.updates:
-        data.append("At each checkpoint, the hash function encodes the whole database anew.")
-    data.append("A seed fixes the queries and the stream for all methods alike.")
-    if "precision_h2" in results.scores("map", "precision_h2"):
-        data.append(_ABOUT_RADIUS)
-    general: list[str] = [note for note in distinct(notes) if isinstance(note, General)]
-    general = [n for n in general if sum(n in other for other in [*data, *general]) == 1]
-    return [list(filter(None, data)), _about_the_methods(results), general]
-
-
-def _about_the_methods(results: Results) -> list[str]:
-    methods = results.by_method()
-    focus = methods.pop(str(results.focus), None)
-    named = {
-        kind: [runs.method_label for runs in methods.values() if runs.is_reference == kind]
-        for kind in (False, True)
-    }
-    sentences = []
-    if focus and named[False]:
-        sentences.append(f"{focus.method_label} is compared with {with_and(named[False])}.")
-    if named[True]:
-        sentences.append(f"Search without hashing is shown by {with_and(named[True])}.")
-    if not any(spec.method.trials for spec in results.specs):
-        return [*sentences, "No method was tuned: each has its default parameters."]
-    return [
-        *sentences,
-        _who_was_tuned(results),
-        "Tuning starts from a method's default parameters, changes one at a time to a neighbouring"
-        " value, and keeps the best. Its validation queries are apart from all test queries.",
-    ]
-
-
-def protocol_notes(runs: Results) -> list[str]:
+def protocol_notes(runs: RunGroup) -> list[str]:
     """Return the seeds and the sizes, and any conditions that only some of the splits have."""
     notes, of_all = [f"{describe_seeds(runs).capitalize()}."], shared_conditions(runs.specs)
     groups = runs.by(lambda spec: (spec.dataset, spec.split.name, repr(spec.split.parameters)))
@@ -218,20 +185,22 @@ def protocol_notes(runs: Results) -> list[str]:
         sizes = describe_sizes(group)
         if len(runs.by_dataset()) > 1:
             sizes = f"{group.spec.dataset.label}: {sizes}"
-        notes += [*as_general(runs, own), Aside(sizes) if runs.is_standalone else sizes]
+        is_usual = group.spec.split.name == "test"
+        subject, scope = group.spec.dataset.title, Scope.DATASET if is_usual else Scope.EXPERIMENT
+        notes += [*_of_the_experiment(own), Note(sizes, scope, subject)]
     return distinct(notes)
 
 
-def describe_seeds(runs: Results) -> str:
+def describe_seeds(runs: RunGroup) -> str:
     seeds = ", ".join(map(str, runs.seeds))
     return f"means over seeds {seeds}" if len(runs.seeds) > 1 else f"seed {seeds} alone"
 
 
-def collapse_word(runs: Results) -> str:
+def collapse_word(runs: RunGroup) -> str:
     return "untrained" if any(map(learned_nothing, runs.records)) else "collapsed"
 
 
-def describe_collapse(runs: Results) -> str:
+def describe_collapse(runs: RunGroup) -> str:
     if untrained := sum(map(learned_nothing, runs.records)):
         which = f"{untrained} of {len(runs.records)} runs" if runs.records[1:] else "the run"
         return f"{which} learned nothing, and ended with the codes of the random start"
@@ -242,96 +211,91 @@ def describe_collapse(runs: Results) -> str:
     return f"{len(runs.collapsed)} of {len(runs.records)} runs ended with {codes}"
 
 
-def about_the_test(runs: Results) -> list[str]:
+def about_the_test(runs: RunGroup) -> list[str]:
     """Return what the marks of the tests against the focus method mean."""
     focus = runs.by_method().get(str(runs.focus))
     if not focus or len(runs.seeds) < 2:
-        return [Aside("Nothing is tested: that needs a focus method and two or more seeds.")]
+        advice = "Nothing is tested: that needs a focus method and two or more seeds."
+        return [Note(advice, Scope.COMMAND)]
     how = [
         "Marks come from a two-sided t-test paired by seed, at 5% with Holm's correction by column."
     ]
     if runs.collapsed:
         how.append("Collapsed runs are not tested.")
     marks = f"{BETTER} ({WORSE}): {focus.method_label} is significantly better (worse)."
-    return [marks, *as_general(runs, how)]
+    return [marks, *(Note(text, Scope.REPORT) for text in how)]
 
 
-def _changed_tags(runs: Results) -> list[str]:
+def _changed_tags(runs: RunGroup) -> list[str]:
     """Return what each corruption of multi-hot labels did to the samples."""
-    notes = []
+    notes: list[str] = []
     changed = runs.where(lambda o: o.record and "share_relabelled" in o.record.checkpoints[-1])
     for group in changed.by(lambda spec: (spec.dataset, *stream_words(spec))).values():
         ends = [record.checkpoints[-1] for record in group.records]
         relabelled, emptied = (
             fmean(end[name] for end in ends) for name in ("share_relabelled", "share_without_label")
         )
-        notes.append(
-            f"On {group.spec.dataset.label} with {', '.join(stream_words(group.spec))},"
-            f" {relabelled:.0%} of the samples change, and {emptied:.0%} have no label left."
+        words = stream_words(group.spec)
+        text = (
+            f"On {group.spec.dataset.label}, {relabelled:.0%} of the samples change with"
+            f" {', '.join(words)}, and {emptied:.0%} have no label left."
         )
+        notes.append(Note(text, Scope.STREAM, stream_heading(words)))
     return notes
 
 
-def _data_notes(runs: Results) -> list[str]:
-    """Return what the datasets are, and the warnings about their content."""
-    datasets = list(dict.fromkeys(spec.dataset for spec in runs.specs))
-    notes = []
-    if any(dataset.kind in ("stand-in", "look-alike", "synthetic") for dataset in datasets):
-        others = "published ones" if runs.is_standalone else "the paper's"
-        notes.append(f"Scores on stand-in or synthetic data are not comparable with {others}.")
-    notes += distinct(dataset.about for dataset in datasets)
-    for dataset in datasets:
-        for text in dataset.cautions.splitlines():
-            warning = f"Warning on {dataset.label}: {text}"
-            fact = f"In {dataset.label}: {re.split(r'[:.] ', text)[0].rstrip('.')}."
-            notes += [Aside(warning), fact] if runs.is_standalone else [warning]
-    return notes
-
-
-def _record_notes(runs: Results) -> list[str]:
+def _record_notes(runs: RunGroup) -> list[str]:
     notes: list[str] = [OUTDATED] if runs.is_outdated else []
     if runs.was_busy:
         advice = (
             "Other work kept the machine busy. Repeat the command when it is idle, for clock times."
         )
-        notes += ["Times are CPU time.", Aside(advice)]
+        notes += ["Times are CPU time.", Note(advice, Scope.COMMAND)]
     reused = runs.where(lambda outcome: outcome.record and outcome.record.is_reused)
     if n_reused := len(reused.records):
         made_by = with_and(sorted({record.made_by for record in reused.records}))
         which = f"{n_reused:,} of the {len(runs.records):,} runs, of {_some_of(reused, runs)},"
         if n_reused == len(runs.records):
             which = "All runs"
-        notes.append(Aside(f"{which} are reused. They were made by {made_by}."))
+        notes.append(Note(f"{which} are reused. They were made by {made_by}.", Scope.COMMAND))
     return notes
 
 
 def _change_notes(changes: list[str]) -> list[str]:
     """Return the user's keys, and in words those about methods. `conditions` has the others."""
-    notes: list[str] = [Aside(f"With {' '.join(changes)}.")] if changes else []
+    notes = []
     for key, _, value in (change.partition("=") for change in changes):
         if key.startswith("method."):
             notes.append(f"The parameter {key.removeprefix('method.')} is {value}.")
         elif key == "anchors" and value != "None":
             kind = "plain features" if value == "0" else f"Gaussian features on {value} anchors"
             notes.append(f"Every method takes {kind}.")
-    return notes
+    typed = [Note(f"With {' '.join(changes)}.", Scope.COMMAND)] if changes else []
+    return [*typed, *_of_the_experiment(notes)]
 
 
-def _tuning_notes(runs: Results) -> list[str]:
+def _tuning_notes(runs: RunGroup) -> list[str]:
     """Return which methods were tuned, for which stream, and whose tuning is out of date."""
     notes: list[str] = []
     if tuned := [spec for spec in runs.specs if spec.method.trials]:
-        text = _who_was_tuned(runs)
-        notes.append(Aside(text) if runs.is_standalone else text)  # its protocol has one for all
+        notes.append(who_was_tuned(runs))
+    names = {spec.method.name for spec in tuned}
+    without = distinct(
+        ", ".join(stream_words(outcome.request.spec)[:1]) or outcome.request.variant
+        for outcome in runs.outcomes
+        if (method := outcome.request.spec.method).tuning_note and method.name in names
+    )
+    if without:
+        notes.append(f"They are not used for {with_and([f'“{name}”' for name in without])}.")
     if elsewhere := distinct(s.method.label for s in tuned if s.method.is_tuned_elsewhere):
         is_all = len(elsewhere) == len({spec.method.label for spec in tuned})
         whose = "The parameters" if is_all else f"The parameters of {with_and(elsewhere)}"
-        text = f"{whose} are those for a shuffled, clean stream with a re-hashed database."
-        notes += as_general(runs, [text])
-    return notes + distinct(Aside(spec.method.tuning_note) for spec in runs.specs)
+        notes.append(f"{whose} are those for a shuffled, clean stream with a re-hashed database.")
+    reasons = distinct(Note(spec.method.tuning_note, Scope.COMMAND) for spec in runs.specs)
+    return [*_of_the_experiment(notes), *reasons]
 
 
-def _who_was_tuned(runs: Results) -> str:
+def who_was_tuned(runs: RunGroup) -> str:
     most = max(spec.method.trials for spec in runs.specs)
     budget = f"up to {most} trials" if most > 1 else "one trial"
     tuned = runs.where(lambda outcome: outcome.request.spec.method.trials)
@@ -343,7 +307,7 @@ def _who_was_tuned(runs: Results) -> str:
     )
 
 
-def _some_of(some: Results, runs: Results) -> str:
+def _some_of(some: RunGroup, runs: RunGroup) -> str:
     """Return the labels of some of the methods, or name the others if that is much shorter."""
     methods, chosen = runs.by_method(), some.by_method()
     labels = [methods[name].method_label for name in chosen]
@@ -390,7 +354,7 @@ def shared_conditions(specs: list[RunSpec]) -> list[str]:
     return [sentence for sentence in first if all(sentence in other for other in others)]
 
 
-def describe_sizes(runs: Results) -> str:
+def describe_sizes(runs: RunGroup) -> str:
     """Return sentences on the queries, the stream and the mAP of runs that share them."""
     spec, protocol = runs.spec, runs.spec.protocol
     stream_lengths = {record.checkpoints[-1]["n_seen"] for record in runs.records}

@@ -1,19 +1,15 @@
 """A figure in matplotlib: its grid of panels and its legend, their content, and their axes."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from splh_bench.report.model.panel import Line, Panel
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, RC_PARAMS
 from splh_bench.report.text import plain, with_dollars
-
-if TYPE_CHECKING:
-    from splh_bench.report.model.figure import Line, Panel
 
 _TEXT_LINE_INCHES = 0.16
 _NARROWEST_LEGEND_ENTRY_INCHES = 0.7
@@ -147,11 +143,11 @@ def draw_lines(axes: Any, panel: Panel) -> None:
 
 
 def _draw_line(axes: Any, line: Line, positions: list[Any]) -> None:
-    """Draw the means, with a band from the lowest seed to the highest. A lone point gets a bar."""
+    """Draw the means ± one standard deviation, as a band or, for a lone point, as a bar."""
     points = line.points.values()
     means = [point.mean if point else np.nan for point in points]
-    lows = [point.by_seed.min() if point else np.nan for point in points]
-    highs = [point.by_seed.max() if point else np.nan for point in points]
+    spreads = np.array([(point.std or 0) if point else np.nan for point in points])
+    lows, highs = means - spreads, means + spreads
     style, colour = line.style.arguments(), line.style.colour
     if len(positions) > 1:
         axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
@@ -202,6 +198,8 @@ def label_axes(axes: Any, panel: Panel, inches: float) -> None:
         n_steps = 4 if max(xs, default=0) >= 1000 else 6  # long labels need more room
         axes.locator_params(axis="x", nbins=n_steps, steps=[1, 2, 4, 5, 10])
         axes.xaxis.set_major_formatter(lambda x, _: tick_label(x))
+    if panel.ticks_at_points and not panel.evenly_spaced:
+        _tick_the_points(axes, sorted(xs), inches)
     axes.set(
         title=wrap_to_width(panel.title, inches - 0.5),
         xlabel=wrap_to_width(panel.x_label, inches - 0.5),
@@ -242,13 +240,22 @@ def _tick_each_step(axes: Any, xs: list[Any], inches: float) -> None:
     axes.set_xticks(range(len(xs))[::every], labels[::every], **rotation)
 
 
+def _tick_the_points(axes: Any, xs: list[Any], inches: float) -> None:
+    """Put the ticks at these values, unless their labels would touch."""
+    labels, places = _step_labels(xs), axes.xaxis.get_transform().transform(np.array(xs, float))
+    share = np.diff(places).min() / np.ptp(places) if xs[1:] else 1
+    if share * (inches - 0.6) > (max(map(len, labels)) + 0.5) * _LETTER_INCHES:
+        axes.set_xticks(xs, labels)
+        axes.set_xticks([], minor=True)
+
+
 def _tick_logarithmically(axes: Any, xs: list[Any]) -> None:
     """Use a logarithmic scale, with a linear stretch for zero if zero is among the values."""
     least = min(x for x in xs if x > 0)
     if min(xs) > 0:
         axes.set_xscale("log")
     else:
-        axes.set_xscale("symlog", linthresh=least, linscale=0.4)
+        axes.set_xscale("symlog", linthresh=least, linscale=0.9)
     spans_one_decade = max(xs) < 12 * least
 
     def minor_tick(x: float, _: Any) -> str:
@@ -275,4 +282,6 @@ def _shortened(label: str) -> str:
 
 
 def tick_label(x: Any) -> str:
+    if x == "null":
+        return "none"
     return f"{x:,g}" if isinstance(x, int | float) and not isinstance(x, bool) else str(x)

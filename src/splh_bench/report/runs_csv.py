@@ -6,23 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from splh_bench.files import write_text
+from splh_bench.protocol.rules import keys_for
 from splh_bench.records.collapsed_runs import is_collapsed
 from splh_bench.records.record import PRECISION_KS, Record, strengths_of
 from splh_bench.report.text import csv_text
 from splh_bench.specs import RunSpec
 
-_SETTINGS = ("dataset", "dataset_kind", "dataset_digest", "method", "bits", "anchors", "top_k",
-             "split", "fold", "ties", "no_hit", "queries_per_class", "stream", "checkpoint_every",
-             "own_split", "queries", "neighbours", "database_codes", "updates",
-             "freeze_every", "raw_features", "validation", "ranking", "rerank")  # fmt: skip
 _SCORES = ("n_seen", "map", "precision_h2", "empty_h2", "map_tie_aware", "map_first_class",
            "distinct_codes", "train_seconds", "encode_seconds",
            *(f"precision_at_{k}" for k in PRECISION_KS))  # fmt: skip
-_HEADER = [*_SETTINGS[:5], "seed", *_SCORES, *_SETTINGS[5:15], "timed", "record", *_SETTINGS[15:20],
+_HEADER = ["dataset", "dataset_kind", "dataset_digest", "method", "bits", "seed", *_SCORES,
+           "anchors", *keys_for(), "label_noise", "unlabelled", "timed", "record",
            "train_cpu_seconds", "table_updates", "reencoded_bits", "method_label", "cautions",
-           "command", "code_version", "git_commit", "current", "collapsed", *_SETTINGS[20:],
-           "label_noise", "unlabelled", "forgetting", "queries_left_out", "stretch_seconds",
-           "stretch_cpu_seconds", "encode_cpu_seconds", "state_mb"]  # fmt: skip
+           "command", "code_version", "git_commit", "current", "collapsed", "forgetting",
+           "queries_left_out", "stretch_seconds", "stretch_cpu_seconds", "encode_cpu_seconds",
+           "state_mb"]  # fmt: skip
 
 RESERVED_COLUMNS = set(_HEADER) - {"map", "precision_h2", "empty_h2", "map_tie_aware",
                                    "distinct_codes", "forgetting", "stretch_seconds",
@@ -33,16 +31,20 @@ RESERVED_COLUMNS = set(_HEADER) - {"map", "precision_h2", "empty_h2", "map_tie_a
 def settings_of(spec: RunSpec) -> dict[str, Any]:
     """Return all that tells runs apart, but for the seed, by column."""
     dataset, method = spec.dataset, spec.method
-    values = dataset.name, dataset.kind, dataset.digest, method.name, spec.bits, method.anchors
-    known = dict(zip(_SETTINGS, values, strict=False)) | vars(spec.protocol)
-    if spec.protocol.database_codes == "frozen":
-        known["freeze_every"] = spec.protocol.freeze_every or spec.protocol.checkpoint_every
+    of_the_run = {
+        "dataset": dataset.name,
+        "dataset_kind": dataset.kind,
+        "dataset_digest": dataset.digest,
+        "method": method.name,
+        "bits": spec.bits,
+        "anchors": method.anchors,
+    }
     parameters = {
         f"{group}.{name}": value
         for group, plugin in (("method", method), ("split", spec.split))
         for name, value in plugin.parameters.items()
     }
-    return {name: known[name] for name in _SETTINGS} | strengths_of(spec) | parameters
+    return of_the_run | spec.protocol.values() | strengths_of(spec) | parameters
 
 
 def write_runs_csv(path: Path, runs: list[tuple[Record, bool | None]]) -> None:

@@ -129,3 +129,9 @@ def with_and(names: list[str]) -> str:
     """Return a phrase such as "HCOH, OSH and SPLH"."""
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def lower_first(text: str, names: list[str] | None = None) -> str:
+    """Return a sentence as the second part of another. A name keeps its capital."""
+    is_a_word = re.match(r"[A-Z][a-z]*\b(?!@)", text) and not text.startswith(tuple(names or ()))
+    return text[0].lower() + text[1:] if is_a_word else text

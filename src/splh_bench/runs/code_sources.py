@@ -8,7 +8,8 @@ import numpy as np
 
 from splh_bench.data.stored import Dataset
 from splh_bench.hashing.learner import StreamLearner, Views
-from splh_bench.metrics.rankers import HAMMING, Ranker
+from splh_bench.metrics.rankers import HAMMING
+from splh_bench.metrics.search_set import Ranker
 from splh_bench.protocol.centring import Features, Uncentred
 from splh_bench.protocol.split import Rows
 from splh_bench.protocol.stream import Stream

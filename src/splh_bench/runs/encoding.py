@@ -32,7 +32,7 @@ _BLOCK_VALUES = 1 << 19  # a block of features stays in cache between scaling an
 _WIDE, _ROWS_IF_WIDE = 256, 2048
 
 
-def unseen_progress(steps: Iterable[Any], name: str, total: int) -> Iterable[Any]:
+def no_progress_bar(steps: Iterable[Any], name: str, total: int) -> Iterable[Any]:
     return steps
 
 
@@ -125,7 +125,7 @@ class _FormsOnRows:
 class Encoder:
     """Encodes the rows of one dataset."""
 
-    def __init__(self, threads: int = 1, progress: Progress = unseen_progress) -> None:
+    def __init__(self, threads: int = 1, progress: Progress = no_progress_bar) -> None:
         self._threads, self._progress = threads, progress
         self._waiting: dict[Any, _FormsOnRows] = {}
         self._other_bytes = 0

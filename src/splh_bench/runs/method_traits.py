@@ -56,6 +56,7 @@ def _of_hasher(model: StreamLearner, spec: RunSpec) -> Traits:
         obstacle=_obstacle(model, spec),
         marks={mark: sentence for mark, sentence in _MARKS.items() if applies[mark]},
         supervised=model.supervised,
+        takes_raw_features=model.takes_raw_features,
         stores_labels=stores_labels,
         takes_other_views=model.n_views != len(spec.dataset.views),
         shares_work=model.shares_work or model._is_linear(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.runs.database_codes import Rehashed
 from splh_bench.runs.streaming import Run
 
@@ -25,25 +25,27 @@ def cautions_about(run: Run) -> Iterator[str]:
         if is_one_chunk and model.learns and not (model.offline or run.split.has_tasks):
             yield ONE_CHUNK
     yield from run.source.cautions()
-    for task in run.scorer.tasks.values():
-        yield from cautions_about_codes(task)
+    for search_set in run.scorer.search_sets.values():
+        yield from cautions_about_codes(search_set)
 
 
-def cautions_about_codes(task: Task) -> Iterator[str]:
-    share = _share_of_the_usual_code(task.database)
-    if len(task.database) > 1 and share == 1:
+def cautions_about_codes(search_set: SearchSet) -> Iterator[str]:
+    share = _share_of_the_usual_code(search_set.database)
+    if len(search_set.database) > 1 and share == 1:
         yield "All items have one code, so the score only reflects the database's order."
-    elif len(task.database) > 1 and share > _NEARLY_ALL:
+    elif len(search_set.database) > 1 and share > _NEARLY_ALL:
         yield "Nearly all items have one code, so the score mostly reflects the database's order."
-    if task.neighbours is not None:
+    if search_set.neighbours is not None:
         return
-    labels, n_own = task.query_labels, int(task.own_places is not None)
+    labels, n_own = search_set.query_labels, int(search_set.own_places is not None)
     if labels.ndim == 1:
-        findable = np.bincount(task.database_labels, minlength=labels.max() + 1)[labels] > n_own
+        findable = (
+            np.bincount(search_set.database_labels, minlength=labels.max() + 1)[labels] > n_own
+        )
     else:
-        findable = labels @ (task.database_labels.sum(axis=0) > n_own)
-    has_label = task.query_has_label
-    if (share := _share_of_relevant_items(task)) > _NEARLY_ALL:
+        findable = labels @ (search_set.database_labels.sum(axis=0) > n_own)
+    has_label = search_set.query_has_label
+    if (share := _share_of_relevant_items(search_set)) > _NEARLY_ALL:
         yield (
             f"On average {share:.0%} of the database is relevant to a query, so any codes score"
             " high. Are these the labels, and does one of them hold for nearly every item?"
@@ -57,12 +59,12 @@ def cautions_about_codes(task: Task) -> Iterator[str]:
         )
 
 
-def _share_of_relevant_items(task: Task) -> float:
+def _share_of_relevant_items(search_set: SearchSet) -> float:
     """It is estimated from a few evenly spaced queries and items."""
     queries, items = (
-        np.arange(0, n, n // 100 + 1) for n in map(len, (task.queries, task.database))
+        np.arange(0, n, n // 100 + 1) for n in map(len, (search_set.queries, search_set.database))
     )
-    return float(task.relevant(queries, items[None, :]).mean())
+    return float(search_set.relevant(queries, items[None, :]).mean())
 
 
 def _share_of_the_usual_code(codes: np.ndarray) -> float:

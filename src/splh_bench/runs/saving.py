@@ -14,12 +14,14 @@ from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.files import replacing, safe_name
 from splh_bench.fingerprint import digest
-from splh_bench.hashing.persistence import save_model
-from splh_bench.hashing.trained_model import TrainedModel
+from splh_bench.hashing.saving.model_files import save_model
+from splh_bench.hashing.saving.trained_model import TrainedModel
 from splh_bench.labels import UNLABELLED
 from splh_bench.metrics.codes import unpack
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.rankers import by_hamming
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.protocol.centring import CENTRINGS
+from splh_bench.protocol.rules import Use
 from splh_bench.protocol.split import Rows
 from splh_bench.protocol.stream import Stream
 from splh_bench.records.record import Record
@@ -48,10 +50,10 @@ def save(run: Run, parts: list[str], folder: Path) -> None:
     if "split" in parts:
         save_split(run.spec, run.data, folder / "split")
     if "codes" in parts:
-        for name, task in zip(
-            file_names(run.spec, ["codes"]), run.scorer.tasks.values(), strict=True
+        for name, search_set in zip(
+            file_names(run.spec, ["codes"]), run.scorer.search_sets.values(), strict=True
         ):
-            _save_arrays(folder / name, _codes_of(run, task))
+            _save_arrays(folder / name, _codes_of(run, search_set))
     if "model" in parts:
         if (method := run.source.hash_function()) is None:
             raise InputError("it has no hash function, and so no model to save")
@@ -61,24 +63,25 @@ def save(run: Run, parts: list[str], folder: Path) -> None:
         save_model(model, folder / "model.npz")
 
 
-def _codes_of(run: Run, task: Task) -> dict[str, Any]:
+def _codes_of(run: Run, search_set: SearchSet) -> dict[str, Any]:
     protocol = run.spec.protocol
     if run.spec.traits.is_reference:
         raise InputError("it has no binary codes to save")
-    rules = "top_k", "ties", "no_hit", "ranking", "rerank"
-    scoring = {name: getattr(protocol, name) for name in rules}
-    about = {"label": str(run.spec), "within": task.own_places is not None, **scoring}
-    query_labels, database_labels = task.query_labels, task.database_labels
-    if task.no_label is not None:  # the task has given unlabelled items classes of their own
-        query_labels = np.where(query_labels >= task.no_label, UNLABELLED, query_labels)
-        database_labels = np.where(database_labels >= task.no_label, UNLABELLED, database_labels)
+    scoring = protocol.values(Use.SCORES_CODES)
+    about = {"label": str(run.spec), "within": search_set.own_places is not None, **scoring}
+    query_labels, database_labels = search_set.query_labels, search_set.database_labels
+    if search_set.no_label is not None:  # unlabelled items have been given classes of their own
+        query_labels = np.where(query_labels >= search_set.no_label, UNLABELLED, query_labels)
+        database_labels = np.where(
+            database_labels >= search_set.no_label, UNLABELLED, database_labels
+        )
     return {
-        "query_codes": unpack(task.by_hamming().queries, task.n_bits),
-        **({} if protocol.ranking == "hamming" else {"query_values": task.queries}),
+        "query_codes": unpack(by_hamming(search_set).queries, search_set.n_bits),
+        **({} if protocol.ranking == "hamming" else {"query_values": search_set.queries}),
         "query_labels": query_labels,
-        "database_codes": unpack(task.database, task.n_bits),
+        "database_codes": unpack(search_set.database, search_set.n_bits),
         "database_labels": database_labels,
-        **({} if task.neighbours is None else {"neighbours": task.neighbours}),
+        **({} if search_set.neighbours is None else {"neighbours": search_set.neighbours}),
         "split_id": split_id(run.rows, run.stream, run.data),
         "splh_bench": json.dumps({"format_version": SAVED_FORMAT_VERSION, **about}),
     }

@@ -9,9 +9,8 @@ from splh_bench.data.stored import Dataset
 from splh_bench.errors import InputError
 from splh_bench.labels import share_a_label_with_any
 from splh_bench.metrics.evaluation import NoHit, Ties
-from splh_bench.metrics.rankers import Ranker
 from splh_bench.metrics.score import Retrieval, Score, measure
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import Ranker, SearchSet
 from splh_bench.protocol.split import Rows
 from splh_bench.runs.code_sources import Codes, OrderedCodes
 from splh_bench.specs import RunSpec
@@ -29,7 +28,7 @@ class Scorer:
         self._split, self._labels = spec.split.create(), data.array("labels")
         self._earlier: dict[str, list[Retrieval]] = {}
         self._neighbours: dict[bytes, np.ndarray] = {}
-        self.tasks: dict[str, Task] = {}
+        self.search_sets: dict[str, SearchSet] = {}
         """The codes and labels of the latest checkpoint, by direction."""
 
     def score(self, n_seen: int, ordered: OrderedCodes) -> dict[str, Any]:
@@ -40,9 +39,11 @@ class Scorer:
         groups = {name: mask[is_scored] for name, mask in split.query_groups(rows, labels).items()}
         found = {}
         for direction, (asking, asked) in directions(len(codes)).items():
-            whole = self._task((codes[asking][0], codes[asked][1]), ordered.ranker, database)
-            task = self.tasks[direction] = whole if is_scored.all() else whole.of_queries(is_scored)
-            retrieval = self._retrieval(direction, task, is_scored, n_seen)
+            whole = self._search_set((codes[asking][0], codes[asked][1]), ordered.ranker, database)
+            search_set = self.search_sets[direction] = (
+                whole if is_scored.all() else whole.of_queries(is_scored)
+            )
+            retrieval = self._retrieval(direction, search_set, is_scored, n_seen)
             retrieval.costs, retrieval.reports, retrieval.all_queries = (
                 costs,
                 ordered.reports,
@@ -68,10 +69,10 @@ class Scorer:
             raise InputError(f"no query's class has arrived after {n_seen:,} samples")
         return is_scored
 
-    def _task(self, codes: Codes, ranker: Ranker, database: np.ndarray) -> Task:
+    def _search_set(self, codes: Codes, ranker: Ranker, database: np.ndarray) -> SearchSet:
         queries = self._rows.queries
         is_within = np.array_equal(queries, database)
-        return Task(
+        return SearchSet(
             *codes,
             self._labels[queries],
             self._labels[database],
@@ -80,19 +81,19 @@ class Scorer:
             self._spec.bits,
             np.arange(len(queries)) if is_within else None,
             self._nearest(None if is_within else queries, database),
-            ranker,
             queries,
             database,
+            ranker=ranker,
         )
 
     def _retrieval(
-        self, direction: str, task: Task, is_scored: np.ndarray, n_seen: int
+        self, direction: str, search_set: SearchSet, is_scored: np.ndarray, n_seen: int
     ) -> Retrieval:
         """Return what scores are given. Under a split with tasks, that holds their history."""
         split, rows, protocol = self._split, self._rows, self._spec.protocol
-        retrieval = Retrieval(task, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
+        retrieval = Retrieval(search_set, cast(Ties, protocol.ties), cast(NoHit, protocol.no_hit))
         if ends := [end for end in split.task_ends(rows) if end <= n_seen]:
-            database, tasks = task.database_rows, split.task_of_queries(rows)
+            database, tasks = search_set.database_rows, split.task_of_queries(rows)
             for number, end in enumerate(ends):
                 of_task = retrieval.of_queries(tasks[is_scored] == number)
                 then = np.isin(database, self._spec.database_at(rows, end))

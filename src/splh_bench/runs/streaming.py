@@ -13,7 +13,7 @@ from splh_bench.metrics.score import Score
 from splh_bench.protocol.centring import CENTRINGS, Uncentred
 from splh_bench.runs.code_sources import CodeSource, OrderedCodes, RunInputs
 from splh_bench.runs.database_codes import Frozen, Own, Rehashed
-from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
+from splh_bench.runs.encoding import Encoder, Progress, no_progress_bar
 from splh_bench.runs.scoring import Scorer
 from splh_bench.runs.shared_work import SharedWork
 from splh_bench.runs.update_policies import UpdatedByPolicy
@@ -60,7 +60,7 @@ class Run:
         self._ordered: dict[int, OrderedCodes] = {}
         self._scored: list[dict[str, Any]] = []
 
-    def learn(self, curve: bool, progress: Progress = unseen_progress) -> None:
+    def learn(self, curve: bool, progress: Progress = no_progress_bar) -> None:
         """Go through the stream. Without `curve`, only its end and those of tasks are scored."""
         length, task_ends = len(self.rows.stream), self.split.task_ends(self.rows)
         checkpoints = task_ends or range(0, length, self.spec.protocol.checkpoint_every)

@@ -29,7 +29,7 @@ from splh_bench.records.record import TIMES, Code, Outcome, Problem, Record, Req
 from splh_bench.records.store import write_record
 from splh_bench.runs import saving
 from splh_bench.runs.database_codes import Rehashed
-from splh_bench.runs.encoding import Encoder, Progress, unseen_progress
+from splh_bench.runs.encoding import Encoder, Progress, no_progress_bar
 from splh_bench.runs.run_warnings import cautions_about, learned_nothing
 from splh_bench.runs.shared_work import SharedWork
 from splh_bench.runs.streaming import Run
@@ -64,7 +64,7 @@ class Job:
 
 
 @dataclass
-class _UnderWay:
+class _TrainedRun:
     """A run that has learned its stream, and waits for its codes."""
 
     job: Job
@@ -85,7 +85,7 @@ class Worker:
         self._warmed_up: set[str] = set()
 
     def carry_out(
-        self, jobs: list[Job], threads: int = 1, progress: Progress = unseen_progress
+        self, jobs: list[Job], threads: int = 1, progress: Progress = no_progress_bar
     ) -> list[Outcome]:
         """Do runs that differ only in their code length, and store their records.
 
@@ -94,7 +94,7 @@ class Worker:
         threads = 1 if jobs[0].spec.timed else threads
         encoder, shared_work = Encoder(threads, progress), SharedWork() if jobs[1:] else None
         outcomes: dict[int, Outcome] = {}
-        waiting: dict[int, _UnderWay] = {}
+        waiting: dict[int, _TrainedRun] = {}
         for place, job in enumerate(jobs):
             n_flushes = encoder.n_flushes
             with _noting_failure(job, outcomes, place):
@@ -113,7 +113,7 @@ class Worker:
         threads: int,
         shared_work: SharedWork | None,
         progress: Progress,
-    ) -> _UnderWay:
+    ) -> _TrainedRun:
         for plugin in job.request.parts.values():
             plugins.load(plugin.target)  # first, so that no edit comes between the check and this
         self._check_inputs(job)
@@ -126,14 +126,14 @@ class Worker:
             load = LoadWatch()
             run = Run(job.spec, data, scores, encoder, threads, shared_work)
             run.learn(job.request.curve, progress)
-        return _UnderWay(job, run, threads, load)
+        return _TrainedRun(job, run, threads, load)
 
-    def _finish(self, under_way: _UnderWay) -> Outcome:
-        job, run, spec = under_way.job, under_way.run, under_way.job.spec
+    def _finish(self, trained: _TrainedRun) -> Outcome:
+        job, run, spec = trained.job, trained.run, trained.job.spec
         with _method_loaded(spec):
             checkpoints = run.checkpoints()
-            made_by = {**provenance(), "threads": under_way.threads, "source": job.source}
-            if spec.timed and under_way.load.was_busy():
+            made_by = {**provenance(), "threads": trained.threads, "source": job.source}
+            if spec.timed and trained.load.was_busy():
                 made_by["busy"] = True
             with seeded_generators(spec.seed):
                 if cautions := list(dict.fromkeys(cautions_about(run))):

@@ -10,17 +10,18 @@
 import logging
 import shlex
 from functools import partial
+from pathlib import Path
 
 from splh_bench.cli.command import SWEEPER, Command
-from splh_bench.cli.hydra_jobs import as_one_job
+from splh_bench.cli.hydra_jobs import run_as_hydra_job
 from splh_bench.cli.reply import Reply
-from splh_bench.config.experiment_config import experiment_config
+from splh_bench.config.experiment_config import ExperimentConfig, experiment_config
 from splh_bench.config.hydra_internals import argument_parser
 from splh_bench.config.overrides import key_of
 from splh_bench.config.schema import Grid, is_common
 from splh_bench.errors import InputError
 from splh_bench.files import file_stem, printable
-from splh_bench.planning.experiments import SELECTORS, Experiment
+from splh_bench.planning.experiments import SELECTORS, Experiment, experiment_named
 from splh_bench.planning.reports import (
     check_streams,
     complete,
@@ -29,9 +30,9 @@ from splh_bench.planning.reports import (
     skipped,
 )
 from splh_bench.planning.workspace import Workspace
-from splh_bench.report.formats.latex_section import write_protocol, write_section
-from splh_bench.report.formats.report_page import write_report
-from splh_bench.report.formats.writing import write_all
+from splh_bench.report.formats.latex_section import Drawn, write_section
+from splh_bench.report.formats.page_layout import Chapter, Layout
+from splh_bench.report.formats.report_page import write_report, write_section_report
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ def execute(command: Command) -> Reply:
     command.refuse("budget")
     command.refuse(*SWEEPER, reason="on an experiment")
     _check_choices(command.grid)
-    return as_one_job(command, partial(_draw_all, command))
+    return run_as_hydra_job(command, partial(_draw_all, command))
 
 
 def _check_choices(grid: Grid) -> None:
@@ -63,13 +64,16 @@ def _check_choices(grid: Grid) -> None:
 def _draw_all(command: Command, workspace: Workspace) -> Reply:
     reply = Reply()
     for name in command.experiments:
-        draw = _draw_report if experiment_config(command.composer, name).parts else _draw_one
-        draw(command, workspace, name, reply)
+        config = experiment_config(command.composer, name)
+        if not config.parts:
+            _draw_one(command, workspace, name, reply)
+        else:
+            _draw_report(command, workspace, name, config, reply)
     return reply
 
 
 def _draw_one(command: Command, workspace: Workspace, name: str, reply: Reply) -> None:
-    experiment = Experiment(workspace, name, command.grid)
+    experiment = experiment_named(workspace, name, command.grid)
     check_streams(workspace, [experiment])
     if reason := experiment.why_not():
         raise InputError(reason)
@@ -77,45 +81,69 @@ def _draw_one(command: Command, workspace: Workspace, name: str, reply: Reply) -
     complete(workspace, [experiment], command.grid)
     _list_skipped(skipped(workspace, [experiment]))
     results = experiment.results(_command_for(experiment, command))
-    outputs = write_all(experiment.draw(results), workspace.results_dir)
-    if experiment.config.standalone:
-        stem = results.stem(results.suffix, "protocol")
-        write_protocol([(results, outputs)], workspace.results_dir / "tables" / f"{stem}.tex")
+    outputs = experiment.write_alone(results, workspace.results_dir)
     shown = [output for output in outputs if output.is_shown]
     others = [output for output in outputs if not output.is_shown]
     reply.add([*others, *shown[1:], *shown[:1]])  # it ends on the main table
 
 
-def _draw_report(command: Command, workspace: Workspace, name: str, reply: Reply) -> None:
-    config, verbose = experiment_config(command.composer, name), workspace.settings.verbose
+def _draw_report(
+    command: Command, workspace: Workspace, name: str, config: ExperimentConfig, reply: Reply
+) -> None:
     parts, to_run = plan_report(workspace, name, config, command.grid)
-    complete(workspace, to_run, command.grid, is_brief=not verbose)
-    folder = workspace.results_dir
-    if config.standalone:  # a folder of its own, to be copied beside a paper
+    complete(workspace, to_run, command.grid, is_brief=not workspace.settings.verbose)
+    draw_parts = partial(_draw_parts, command, workspace, config, parts, reply)
+    layout = _layout(config, parts)
+    if config.standalone:  # a results section has a folder of its own, to copy beside a paper
         first = next(part for part in to_run if part.requests).results()
-        folder /= file_stem(config.title.lower(), str(first.focus), first.suffix, *first.changes)
-    sections = []
+        stem = file_stem(config.title.lower(), str(first.focus), first.suffix, *first.changes)
+        folder = workspace.results_dir / stem
+        drawn = draw_parts(folder)
+        reply.add([write_section(drawn, folder, config.appendix)])
+        reply.add([write_section_report(layout, drawn, folder)])
+    else:
+        drawn = draw_parts(workspace.results_dir)
+        reply.add([write_report(layout, drawn, workspace.results_dir)])
+
+
+def _draw_parts(
+    command: Command,
+    workspace: Workspace,
+    config: ExperimentConfig,
+    parts: list[Experiment],
+    reply: Reply,
+    folder: Path,
+) -> Drawn:
+    """Write each part's outputs, add the main ones to the reply, and say which were skipped."""
+    drawn, verbose = [], workspace.settings.verbose
     for part in parts:
-        results = part.results(_command_for(part, command))
-        if part not in to_run:
+        results, was_run = part.results(_command_for(part, command)), part.name in config.parts
+        if not was_run:
             results = finished_results(results, part.config.partial)
-        outputs = write_all(part.draw(results) if results.outcomes else [], folder)
-        sections.append((results, outputs))
+        outputs = part.write(results, folder) if results.outcomes else []
+        drawn.append((results, outputs))
         reply.keep(outputs)
         if verbose:
-            reply.add(outputs if part in to_run else outputs[:1])
+            reply.add(outputs if was_run else outputs[:1])
         elif part.name in (config.main or config.parts[:1]):
             reply.add([output for output in outputs if output.is_shown][:1])
-    titles = skipped(workspace, to_run)
+    titles = skipped(workspace, [part for part in parts if part.name in config.parts])
     if verbose:
         _list_skipped(titles)
     elif affected := dict.fromkeys(title for some in titles.values() for title in some):
         log.info(f"Skipped, wholly or in part: {', '.join(affected)}. verbose=true says why.")
-    if config.standalone:
-        reply.add([write_section(sections, folder)])
-    heading = config.heading or config.title
-    layout = config.leaderboard, config.unfolded
-    reply.add([write_report(heading, config.intro, sections, folder, *layout)])
+    return drawn
+
+
+def _layout(config: ExperimentConfig, parts: list[Experiment]) -> Layout:
+    return Layout(
+        config.heading or config.title,
+        config.intro,
+        [Chapter(one.title, one.intro, one.sections) for one in config.contents],
+        config.unfolded,
+        config.leaderboard,
+        {part.name: part.config.see_also for part in parts},
+    )
 
 
 def _command_for(experiment: Experiment, command: Command) -> str:

@@ -9,7 +9,7 @@ The word `run` may be left out. `splh-bench --help` lists the keys.
 from functools import partial
 
 from splh_bench.cli.command import LAUNCHER, SWEEPER, Command
-from splh_bench.cli.hydra_jobs import as_one_job
+from splh_bench.cli.hydra_jobs import run_as_hydra_job
 from splh_bench.cli.reply import Reply
 from splh_bench.errors import InputError
 from splh_bench.planning.grid import check_any_is_possible, final_scores, requests_of
@@ -29,7 +29,7 @@ def execute(command: Command) -> Reply:
     for key, values in command.sweep(command.swept).items():
         if len(values) > 1:
             raise InputError(f"{key} has several values: add -m to sweep over them")
-    return as_one_job(command, partial(_run, command))
+    return run_as_hydra_job(command, partial(_run, command))
 
 
 def _run(command: Command, workspace: Workspace) -> Reply:

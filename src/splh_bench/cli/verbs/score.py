@@ -28,9 +28,9 @@ from splh_bench.data.readers.code_files import (
 from splh_bench.data.readers.code_forms import BIT_ORDERS, NOT_PACKED
 from splh_bench.errors import InputError
 from splh_bench.files import check_writable
-from splh_bench.metrics.evaluation import RANKERS, checked_task, score
+from splh_bench.metrics.evaluation import RANKERS, checked_search_set, score
 from splh_bench.metrics.score import Retrieval, measure
-from splh_bench.metrics.task import Task
+from splh_bench.metrics.search_set import SearchSet
 from splh_bench.plugins import importing_from
 from splh_bench.report.formats.tables import as_text
 from splh_bench.report.formats.writing import write_all
@@ -115,26 +115,32 @@ def _score_files(
         error.spell = _as_flag_for_features if isinstance(error, FeatureFileError) else _as_flag
         raise
     rules = _rules(sets, options)
-    tasks = [
-        checked_task(s.codes, s.labels, rules["top_k"], None, s.is_within, s.neighbours, s.ranking)
+    search_sets = [
+        checked_search_set(
+            s.codes, s.labels, rules["top_k"], None, s.is_within, s.neighbours, s.ranking
+        )
         for s in sets
     ]
     top_ks = options.top_k or [rules["top_k"] or 1000]
     usual = ["map", *(f"map@{k}" for k in options.top_k or []), "precision_h2"]
-    usual += [f"precision@{k}" for k in (1, 10, 100) if k <= min(task.n_items for task in tasks)]
+    usual += [
+        f"precision@{k}"
+        for k in (1, 10, 100)
+        if k <= min(search_set.n_items for search_set in search_sets)
+    ]
     names = [name for name in chosen if name not in curves] or usual
     names += curves or (_CURVES if folder else [])
     if chosen and options.top_k:
         names += [f"map@{k}" for k in options.top_k]
     specs = specs_of(names)
-    scored = [_scored(*pair, specs, rules) for pair in zip(sets, tasks, strict=True)]
+    scored = [_scored(*pair, specs, rules) for pair in zip(sets, search_sets, strict=True)]
     for name in names:
         if name not in scored[0].values:
             raise InputError(f"--score {name} is a score of a run, and not of codes alone")
     shown = list(specs[: len(dict.fromkeys(names))])
     tables = [comparison(scored, shown, **rules)]
     if len(sets) == 1:
-        tables.insert(0, conventions(scored[0], list(_by_convention(tasks[0], top_ks))))
+        tables.insert(0, conventions(scored[0], list(_by_convention(search_sets[0], top_ks))))
     outputs: dict[str, Any] = {f"tables/{table.stem}": table for table in tables}
     if not folder:
         return Reply(list(map(as_text, tables)), outputs)
@@ -198,18 +204,18 @@ def _rules(sets: list[CodeSet], options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _scored(
-    one: CodeSet, task: Task, specs: tuple[PluginSpec, ...], rules: dict[str, Any]
+    one: CodeSet, search_set: SearchSet, specs: tuple[PluginSpec, ...], rules: dict[str, Any]
 ) -> Scored:
-    retrieval = Retrieval(task, rules["ties"], rules["no_hit"])
+    retrieval = Retrieval(search_set, rules["ties"], rules["no_hit"])
     values = measure({spec.name: spec.create() for spec in specs}, retrieval, {}, is_last=True)
-    cautions = [*one.cautions, *cautions_about_codes(task)]
-    sizes = len(task.queries), len(task.database), task.n_bits
+    cautions = [*one.cautions, *cautions_about_codes(search_set)]
+    sizes = len(search_set.queries), len(search_set.database), search_set.n_bits
     return Scored(one.name, *sizes, values, one.notes, cautions, one.ground_truth)
 
 
-def _by_convention(task: Task, top_ks: list[int]) -> Iterator[ConventionScores]:
+def _by_convention(search_set: SearchSet, top_ks: list[int]) -> Iterator[ConventionScores]:
     for top_k in dict.fromkeys([None, *top_ks]):
-        at_top_k = replace(task, top_k=top_k)
+        at_top_k = replace(search_set, top_k=top_k)
         for ties in ("stable", "average"):
             dropping, zeroing = score(at_top_k, ties, "drop"), score(at_top_k, ties, "zero")
             yield ConventionScores(

@@ -23,7 +23,7 @@ from splh_bench.cli.reply import Reply
 from splh_bench.config.hydra_internals import BasicLauncher, completed_job
 from splh_bench.config.overrides import key_of, last_of_each_key, parse
 from splh_bench.config.schema import Choices, Settings, is_common
-from splh_bench.errors import InputError, our_last_module
+from splh_bench.errors import InputError
 from splh_bench.planning.grid import check_any_is_possible, combinations, final_scores, requests_of
 from splh_bench.planning.results import sweep_results
 from splh_bench.planning.workspace import Workspace
@@ -115,10 +115,12 @@ class _Sweep:
         fixed = [word for word in command.words if key_of(word) in (*listed, "method", "split")]
         try:
             sweeper.sweep(list(dict.fromkeys([*fixed, *command.swept])))
-        except ValueError as error:
+        except InputError:
+            raise
+        except ValueError:  # which Optuna raises when it is asked for the best of no trials
             scores = (final_scores(self._workspace, one)[0] for one in self.requests.values())
             lacks_a_best_trial = self._workspace.has_failures and all(map(math.isnan, scores))
-            if our_last_module(error) != "sweep" or not lacks_a_best_trial:
+            if not lacks_a_best_trial:
                 raise
 
     def _launch(self, batch: Sequence[Sequence[str]], first: int) -> Sequence[JobReturn]:

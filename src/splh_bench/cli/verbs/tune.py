@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from splh_bench.cli.command import SWEEPER, Command
-from splh_bench.cli.hydra_jobs import as_one_job
+from splh_bench.cli.hydra_jobs import run_as_hydra_job
 from splh_bench.cli.reply import Reply
 from splh_bench.cli.verbs import sweep
 from splh_bench.config.experiment_config import experiment_config
@@ -56,7 +56,7 @@ def execute(command: Command) -> Reply:
     command.refuse(*SWEEPER, reason="without values to try")
     grid = dict(command.grid)
     datasets = grid.pop("dataset", [command.cfg.hydra.runtime.choices.dataset])
-    return as_one_job(command, partial(_tune, datasets, grid, _methods(command, grid)))
+    return run_as_hydra_job(command, partial(_tune, datasets, grid, _methods(command, grid)))
 
 
 def _on_validation_data(command: Command) -> list[str]:

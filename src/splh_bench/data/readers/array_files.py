@@ -4,7 +4,8 @@ import gzip
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import scipy.io
 from scipy import sparse
 
 from splh_bench.data.options import VECS_SUFFIXES
-from splh_bench.data.readers.variable import Variable
+from splh_bench.data.readers.variable import Variable, parsing
 from splh_bench.data.readers.vector_files import for_distance, open_safetensors, vecs_variable
 from splh_bench.errors import InputError
 
@@ -32,6 +33,14 @@ _NO_OBJECTS = "MATLAB's objects cannot be read: convert it with cellstr or table
 @contextmanager
 def open_variables(path: Path) -> Iterator[dict[str, Variable]]:
     """The file's variables by name, with MATLAB's axes as MATLAB shows them."""
+    with ExitStack() as opened:
+        with parsing():
+            variables = opened.enter_context(_opened(path))
+        yield {name: replace(one, load=parsing()(one.load)) for name, one in variables.items()}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[dict[str, Variable]]:
     suffix = path.suffix.lower()
     if IDX_ENDING.search(path.name):
         yield {IDX_ENDING.sub("", path.name): _idx(path)}

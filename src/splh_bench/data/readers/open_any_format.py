@@ -2,15 +2,12 @@
 
 import csv
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-from scipy.io.matlab import MatReadError
 
 from splh_bench.data.advice import RefusalError
 from splh_bench.data.options import (
@@ -30,12 +27,10 @@ from splh_bench.data.readers.text_files import read_text_table
 from splh_bench.data.readers.two_views import find_views, read_views
 from splh_bench.data.readers.variable import Variable
 from splh_bench.data.samples import Samples, listed
-from splh_bench.errors import InputError, our_last_module
+from splh_bench.errors import InputError, UnparsableFileError
 
 _OUT_OF_MEMORY = re.compile("out of memory|memory allocation failed", re.IGNORECASE)
-_DAMAGE = EOFError, OSError, UnicodeError, MatReadError, csv.Error, zipfile.BadZipFile, zlib.error
-_PARSERS = ("array_files", "parquet_files", "vector_files")
-"""The modules that hand a file's bytes to a library, which may raise any error at damage."""
+_DAMAGE = (UnparsableFileError, EOFError, OSError, UnicodeError, csv.Error, zlib.error)
 
 
 @contextmanager
@@ -159,7 +154,7 @@ def naming(path: Path) -> Iterator[None]:
             ) from error
         if isinstance(error, OSError) and error.errno:  # the system's fault, not the file's
             raise
-        if not isinstance(error, _DAMAGE) and our_last_module(error) not in _PARSERS:
+        if not isinstance(error, _DAMAGE):
             raise  # a fault of ours
         detail = " ".join(str(error).split())[:120]
         raise InputError(

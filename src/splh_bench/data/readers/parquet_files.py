@@ -12,12 +12,14 @@ from splh_bench.data.readers.cells import Form, form_of
 from splh_bench.data.readers.column_names import is_label_name
 from splh_bench.data.readers.table import Table
 from splh_bench.data.readers.table_building import Chunk, Source, build_table
+from splh_bench.data.readers.variable import parsing
 from splh_bench.data.samples import check_size, listed
 from splh_bench.errors import InputError
 
 _CHUNK_VALUES, _LEAST_CHUNK_ROWS, _MOST_CHUNK_ROWS, _SAMPLED_ROWS = 1 << 17, 64, 1024, 50
 
 
+@parsing()
 def read_parquet_table(path: Path) -> Table:
     try:
         from pyarrow import parquet, types

@@ -1,6 +1,7 @@
 """An array in a file: its shape at once, its values on demand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,18 @@ import h5py
 import numpy as np
 
 from splh_bench.data.readers.table import Table
-from splh_bench.errors import InputError
+from splh_bench.errors import InputError, UnparsableFileError
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Mark a block that hands a file's bytes to a library, which may raise any error at damage."""
+    try:
+        yield
+    except (InputError, MemoryError, OSError):
+        raise
+    except Exception as error:
+        raise UnparsableFileError(str(error)) from error
 
 
 @dataclass(frozen=True)

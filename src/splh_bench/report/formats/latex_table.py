@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from splh_bench.report.captions import in_a_caption
 from splh_bench.report.formats.tables import Markup
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.notes import Medium, in_own_file
 from splh_bench.report.text import latex, plain
 
 _LATEX = Markup(latex, r"\textbf{{{}}}", r"\underline{{{}}}", r"\textsuperscript{{{}}}")
 
 _LONGEST_UNWRAPPED = 36  # letters; longer text must wrap
+_LONGEST_NAME = 24  # letters; a column of shorter texts never wraps
 _LETTER_POINTS, _GAP_POINTS = 4.35, 8  # in type of 8 points
 _WIDEST_POINTS = 469 * 8 / 7  # a page of two columns, once the type has shrunk to 7 points
 
@@ -23,10 +24,10 @@ _FITTED_BOX = (
 )
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: Table, medium: Medium = in_own_file) -> str:
     """Return a float for the full width of the page. It needs the booktabs package and no other."""
-    letters = table.footnote_letters(in_a_caption)
-    notes = [latex(note) for note in in_a_caption(table.notes_with_key())]
+    table = table.shown_in(medium)
+    letters, notes = table.footnote_letters(), list(map(latex, table.notes))
     caption = latex(table.caption or table.title)
     if table.has_notes_in_caption:
         notes, caption = [], " ".join([f"{caption}.", *notes])
@@ -117,18 +118,21 @@ def _cell(cell: Cell, letters: dict[str, str]) -> str:
 
 
 def _column_types(table: Table) -> str:
-    """Return the column types. If any text is long, the text columns wrap and share the width."""
-    numeric = table.numeric()
-    lengths = [
-        0 if is_number else min(max(len(cell.text) for cell in column), 2 * _LONGEST_UNWRAPPED)
-        for column, is_number in zip(zip(*table.rows, strict=True), numeric, strict=True)
-    ]
+    """Return the column types. If any text is long, the columns of long texts share the width."""
+    numeric, widths = table.numeric(), _widths(table)
     if not _wraps(table):
         return "".join("c" if is_number else "l" for is_number in numeric)
-    of_numbers = sum(w for w, is_number in zip(_widths(table), numeric, strict=True) if is_number)
-    per_letter = max(0.92 - of_numbers / _WIDEST_POINTS, 0.15) / (sum(lengths) or 1)
+    columns = zip(*table.rows, strict=True)
+    longest = [max(len(plain(cell.text)) for cell in column) for column in columns]
+    shares = {i: min(n, 2 * _LONGEST_UNWRAPPED) for i, n in enumerate(longest) if n > _LONGEST_NAME}
+    taken = sum(width for i, width in enumerate(widths) if i not in shares)
+    gaps = len(shares) * _GAP_POINTS
+    room = max(1 - (taken + gaps) / _WIDEST_POINTS, 0.15)
     return "".join(
-        rf"p{{{length * per_letter:.2f}\linewidth}}" if length else "c" for length in lengths
+        rf"p{{{room * shares[i] / sum(shares.values()):.2f}\linewidth}}"
+        if i in shares
+        else ("c" if is_number else "l")
+        for i, is_number in enumerate(numeric)
     )
 
 

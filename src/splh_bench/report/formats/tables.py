@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.notes import Medium, in_own_file
 from splh_bench.report.text import markdown, plain
 
 
@@ -67,14 +68,19 @@ def _plain_cell(cell: Cell, letters: dict[str, str]) -> str:
     return text
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: Table, medium: Medium = in_own_file) -> str:
+    return markdown_of(table.shown_in(medium))
+
+
+def markdown_of(table: Table) -> str:
+    """Return the table with just the notes and footnotes that it holds."""
     letters = table.footnote_letters()
     rows = [
         [markdown(f"{group} {name}") for group, name in table.columns],
         ["--:" if is_number else ":--" for is_number in table.numeric()],
         *([_MARKDOWN.cell(cell, letters) for cell in row] for row in table.rows),
     ]
-    notes = [" ".join(map(markdown, table.notes_with_key()))]
+    notes = [" ".join(map(markdown, table.notes))]
     notes += [f"<sup>{letter}</sup> {markdown(text)}" for text, letter in letters.items()]
     body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join(filter(None, [f"**{markdown(table.title)}**", body, *notes])) + "\n"

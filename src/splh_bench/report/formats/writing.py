@@ -3,18 +3,19 @@
 import io
 import logging
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from splh_bench.errors import InputError
 from splh_bench.files import file_stem, replacing, write_text
 from splh_bench.report.drawing import with_maths_set
+from splh_bench.report.figure import Figure
 from splh_bench.report.formats.latex_table import as_latex
 from splh_bench.report.formats.tables import as_markdown, as_text
-from splh_bench.report.model.figure import Figure
 from splh_bench.report.model.table import Table
+from splh_bench.report.notes import Medium, Scope, as_note, in_own_file
 from splh_bench.report.style import RC_PARAMS
 from splh_bench.report.text import beyond_pdflatex, csv_text, plain
 
@@ -39,19 +40,24 @@ class Output:
     def is_shown(self) -> bool:
         return isinstance(self.content, Table) and not self.content.is_detail
 
-    def summary(self) -> str:
-        """Return what the terminal shows of it."""
+    def summary(self, already_shown: Container[str] = ()) -> str:
+        """Return what the terminal shows of it, without general notes that it has already shown."""
         suffixes = ",".join(path.suffix[1:] for path in self.paths)
         where = (
             f"{self.paths[0].with_suffix('')}.{{{suffixes}}}" if self.paths[1:] else self.paths[0]
         )
         if isinstance(self.content, Table) and not self.content.is_detail:
-            return f"{as_text(self.content)}\nWritten to {where}\n{self.content.closing}".strip()
+            notes = map(as_note, self.content.notes)
+            new: list[str] = [n for n in notes if n.scope == Scope.OUTPUT or n not in already_shown]
+            text = as_text(replace(self.content, notes=new))
+            return f"{text}\nWritten to {where}\n{self.content.closing}".strip()
         return f"{plain(self.content.title)}\nWritten to {where}"
 
 
 def write_all(
-    contents: Iterable[Table | Figure] | Table | Figure, results_dir: Path
+    contents: Iterable[Table | Figure] | Table | Figure,
+    results_dir: Path,
+    medium: Medium = in_own_file,
 ) -> list[Output]:
     contents = [contents] if isinstance(contents, Table | Figure) else list(contents)
     for content in contents:
@@ -59,22 +65,22 @@ def write_all(
     places = [(isinstance(content, Table), content.stem) for content in contents]
     if len(set(places)) < len(places) or not all(stem for _, stem in places):
         raise InputError("Each table and figure needs a stem of its own, such as results.stem(…)")
-    return [_write(content, results_dir) for content in contents]
+    return [_write(content, results_dir, medium) for content in contents]
 
 
 def _as_csv(content: Table | Figure) -> str:
     return csv_text(content.data_rows())
 
 
-def _write(content: Table | Figure, results_dir: Path) -> Output:
+def _write(content: Table | Figure, results_dir: Path, medium: Medium) -> Output:
     if isinstance(content, Figure):
         return Output(content, write_figure(content, results_dir / "figures"))
     folder = results_dir / "tables"
-    formats = {"csv": _as_csv, "md": as_markdown, "tex": as_latex}
-    paths = [folder / f"{content.stem}.{suffix}" for suffix in formats]
-    for path, as_format in zip(paths, formats.values(), strict=True):
-        write_text(path, as_format(content))
-    if lacking := beyond_pdflatex(as_latex(content)):
+    texts = {"csv": _as_csv(content), "md": as_markdown(content), "tex": as_latex(content, medium)}
+    paths = [folder / f"{content.stem}.{suffix}" for suffix in texts]
+    for path, text in zip(paths, texts.values(), strict=True):
+        write_text(path, text)
+    if lacking := beyond_pdflatex(texts["tex"]):
         log.warning(
             f"Warning: {paths[-1]} holds {lacking}, which pdfLaTeX cannot set. Use XeLaTeX"
             " with a font that has it (ctex, for Chinese), or choose another label."

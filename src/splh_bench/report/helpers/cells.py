@@ -1,29 +1,40 @@
 """Cells that name a method or hold a mean, and a table with the caption that its runs need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from splh_bench.report.captions import (
     ABOUT_CONTROLS,
-    BETTER,
     NO_MEANING,
-    WORSE,
-    as_general,
     collapse_word,
+    method_note,
     table_notes,
 )
-from splh_bench.report.model.results import Metric, Results, final
+from splh_bench.report.model.estimates import Metric, final
 from splh_bench.report.model.significance import Decision, judge, pair_runs
-from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.model.table import BETTER, WORSE, Cell, Table, number
+from splh_bench.report.notes import Note, Scope
+from splh_bench.report.results import Results
+from splh_bench.report.text import with_and
 
 _MARKS = {Decision.FOR: BETTER, Decision.AGAINST: WORSE}
 
 
 def method_cell(runs: Results, text: str = "", footnote: str = "") -> Cell:
     """Return a cell with the method's label, or with `text`, and the method's note."""
-    (note,) = as_general(runs, [runs.spec.method.note])
-    return Cell(text or runs.method_label, footnote=footnote, method_note=note)
+    cell = Cell(text or runs.method_label, footnote=footnote, method_note=method_note(runs.spec))
+    return replace(cell, warnings=tuple(_marks_of_some_datasets(runs)))
+
+
+def _marks_of_some_datasets(runs: Results) -> Iterator[str]:
+    """Yield a sentence for each mark, such as "extended", that the method's label lacks here."""
+    marked: dict[str, set[str]] = {}
+    for spec in runs.specs:
+        for mark in spec.traits.marks:
+            marked.setdefault(mark, set()).add(spec.dataset.label)
+    for mark, datasets in marked.items():
+        if datasets != {spec.dataset.label for spec in runs.specs}:
+            yield f"{mark.capitalize()} on {with_and(sorted(datasets))}."
 
 
 def cited_method_cell(runs: Results) -> Cell:
@@ -55,13 +66,14 @@ def mean_cell(
         cell.text, cell.tone = problem.status, "bad" if problem.status == "failed" else "faint"
         reasons.append(f"{problem.status.capitalize()}: {problem.reason}.")
     elif runs.is_reference and not estimate:
-        reasons.append(NO_MEANING)
+        reasons.append(Note(NO_MEANING, Scope.METHOD, runs.method_label))
     if runs.collapsed:
         word = collapse_word(runs)
         if not (problem and problem.status == "failed"):
             cell.text, cell.tone = word, "bad"
         reasons.append(f"{word.capitalize()}: {runs.describe_collapse()}.")
-    cell.footnote = " ".join([*reasons, *runs.cautions])
+    cell.footnote = " ".join(reasons) if reasons[1:] else next(iter(reasons), "")
+    cell.warnings = tuple(Note(text, Scope.METHOD, runs.method_label) for text in runs.cautions)
     return cell
 
 
@@ -96,28 +108,6 @@ def ungrouped(*names: str) -> list[tuple[str, str]]:
     return [("", name) for name in names]
 
 
-def best_three(runs: Results, score: str) -> str:
-    """Return a sentence that names the three methods with the best mean over all lengths.
-
-    Codes from labels get a sentence of their own.
-    """
-    sentences = []
-    by_kind = runs.without_references().by(lambda spec: spec.traits.stores_labels)
-    for stores_labels, of_kind in by_kind.items():
-        means = {}
-        for group in of_kind.by_method().values():
-            estimates = [one.estimate(final(score)) for one in group.by_bits().values()]
-            if all(estimates):
-                means[group.method_label] = fmean(one.mean for one in estimates if one)
-        best = sorted(means, key=means.__getitem__, reverse=runs.higher_is_better(score))[:3]
-        if listed := ", ".join(f"{label} {means[label]:.3f}" for label in best):
-            kind = " with codes from features" if len(by_kind) > 1 and not stores_labels else ""
-            sentences.append(
-                f"Mean {runs.label(score)} on {runs.spec.dataset.title}{kind}: {listed}."
-            )
-    return " ".join(sentences)
-
-
 def in_table_order(runs: Results) -> tuple[dict[str, Results], list[int]]:
     """Return the methods with the focus last and references below, and the row of the first."""
     methods = runs.by_method()
@@ -128,9 +118,9 @@ def in_table_order(runs: Results) -> tuple[dict[str, Results], list[int]]:
 
 def year_cell(runs: Results) -> Cell:
     """Return the year of a method's paper, or say that it has none."""
-    return (
-        Cell("control", footnote=ABOUT_CONTROLS) if runs.spec.method.is_control else Cell(runs.year)
-    )
+    if runs.spec.method.is_control:
+        return Cell("control", footnote=Note(ABOUT_CONTROLS, Scope.METHOD, runs.method_label))
+    return Cell(runs.year)
 
 
 def tested_cells(column: Results, score: str) -> dict[str, Cell]:

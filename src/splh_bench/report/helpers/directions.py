@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from splh_bench.records.record import Outcome
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results
+from splh_bench.report.figure import Figure
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.notes import Note, as_note
+from splh_bench.report.results import Results
 from splh_bench.report.text import distinct
 from splh_bench.views import VIEWS, directions
 
@@ -53,19 +54,21 @@ def _joined(first: Any, second: Any) -> list[Table | Figure]:
     pairs = list(zip(ARROWS.values(), (first, second), strict=True))
     shared = [note for note in first.notes if note in second.notes]
     own = [
-        type(note)(f"{arrow}: {note}")
+        Note(f"{arrow}: {note}", as_note(note).scope, as_note(note).subject)
         for arrow, one in pairs
         for note in one.notes
         if note not in shared
     ]
-    notes = distinct([ABOUT_ARROWS, *shared, *own])
+    notes, gist = distinct([ABOUT_ARROWS, *shared, *own]), first.gist
+    if first.gist != second.gist:
+        gist = " ".join(f"{arrow}: {one.gist}" for arrow, one in pairs if one.gist)
     if isinstance(first, Figure) and first.panels:
         panels = [
             replace(panel, title=", ".join(filter(None, [arrow, panel.title])))
             for arrow, figure in pairs
             for panel in figure.panels
         ]
-        return [replace(first, panels=panels, notes=notes)]
+        return [replace(first, panels=panels, notes=notes, gist=gist)]
     if isinstance(first, Table) and first.columns == second.columns:
         return [
             replace(
@@ -73,7 +76,7 @@ def _joined(first: Any, second: Any) -> list[Table | Figure]:
                 columns=[("", "Task"), *first.columns],
                 rows=[[Cell(arrow), *row] for arrow, table in pairs for row in table.rows],
                 notes=notes,
-                gist=" ".join(f"{arrow}: {table.gist}" for arrow, table in pairs if table.gist),
+                gist=gist,
                 block_starts=[len(first.rows)],
             )
         ]

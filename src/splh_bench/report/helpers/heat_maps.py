@@ -10,8 +10,8 @@ from splh_bench.report.helpers.swept_keys import (
     sorted_if_numbers,
     value_of,
 )
-from splh_bench.report.model.figure import Line, Panel
-from splh_bench.report.model.results import Results
+from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.results import Results
 from splh_bench.report.style import nth_style
 
 

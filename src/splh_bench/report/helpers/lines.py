@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from splh_bench.report.captions import BANDS, figure_footer, figure_notes
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import Estimate, Results
+from splh_bench.report.figure import Figure
+from splh_bench.report.model.estimates import Estimate
+from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.results import Results
 from splh_bench.report.style import method_styles
 from splh_bench.report.text import with_and
 
@@ -46,6 +48,8 @@ def labelled_figure(
     for line in (line for panel in panels for line in panel.lines):
         line.label = labels.get(line.label, line.label)  # so that a legend names a method once
     footer, notes = figure_footer(runs), figure_notes(runs, explanation)
+    if runs.changes and not runs.is_standalone:  # whose figures never go without their captions
+        footer = f"{footer} With {' '.join(runs.changes)}.".strip()
     return Figure(f"{runs.title}: {subject}", runs.stem(stem), panels, heading, footer, notes)
 
 
@@ -62,6 +66,11 @@ def at_one_length(runs: Results) -> Results:
     """Return the runs whose code length is nearest to 32 bits."""
     by_bits = runs.by_bits()
     return by_bits[min(by_bits, key=lambda bits: abs(bits - _USUAL_BITS))]
+
+
+def at_other_lengths(runs: Results, whole: Results) -> bool:
+    """Return whether the runs lack the one length that a paper would print."""
+    return at_one_length(whole).spec.bits not in runs.by_bits()
 
 
 def dataset_titles(results: Results) -> str:

@@ -4,20 +4,41 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from splh_bench.report.model.figure import are_numbers
-from splh_bench.report.model.results import Estimate, Results, final
+from splh_bench.protocol.rules import LABELS
+from splh_bench.report.model.estimates import Estimate, final
+from splh_bench.report.model.panel import are_numbers
+from splh_bench.report.results import Results
+from splh_bench.report.text import lower_first
 
 _SELECTORS = ("dataset", "method", "bits", "seed")
+_LABELS = LABELS | {
+    "label_noise": "Share of wrong labels",
+    "unlabelled": "Share without a label",
+    "split.n_tasks": "Tasks",
+}
 
 
 def swept_keys(results: Results) -> list[str]:
-    """Return the keys that vary. One that only follows the dataset, method or tuning is not."""
+    """Return the keys that vary. Of those that only follow another, only parameters count."""
     settings = results.frame.drop(columns=["seed", "variant"])
     keys = [key for key in ("dataset", "method") if n_values(results, [key]) > 1]
     if n_values(results, ["tuning"]) > 1:  # the values that a tuning sets only follow it
         keys.append("tuning")
     counts = settings.groupby(["dataset", "method", "tuning"]).nunique().max()
-    return [*keys, *counts.index[counts > 1]]
+    typed = _typed_keys(results)
+    varying = sorted(counts.index[counts > 1], key=lambda key: key not in typed)
+    for key in varying:
+        follows = key not in typed and n_values(results, [*keys, key]) == n_values(results, keys)
+        if not follows or (is_parameter(key) and "null" not in {*results.frame[key]}):
+            keys.append(key)
+    return keys
+
+
+def _typed_keys(results: Results) -> set[str]:
+    """Return the keys whose values were chosen differently, by their columns in `frame`."""
+    first, *others = (spec.choices for spec in results.specs)
+    differing = {key for one in others for key in {*one, *first} if one.get(key) != first.get(key)}
+    return {key.removeprefix("dataset.") for key in differing}
 
 
 def n_values(runs: Results, keys: list[str]) -> int:
@@ -46,7 +67,9 @@ def value_of(runs: Results, key: str) -> Any:
 
 def key_label(runs: Results, key: str) -> str:
     """Return a key as it is shown, such as η for method.eta."""
-    return runs.symbol(key.removeprefix("method."))
+    if is_parameter(key) and key != "anchors":
+        return runs.symbol(key.removeprefix("method."))
+    return _LABELS.get(key) or key.removeprefix("split.").replace("_", " ").capitalize()
 
 
 def describe(runs: Results, keys: Iterable[str]) -> str:
@@ -54,7 +77,9 @@ def describe(runs: Results, keys: Iterable[str]) -> str:
     parts = []
     for key in keys:
         value = value_of(runs, key)
-        parts.append(value if key in ("dataset", "method") else f"{key_label(runs, key)} = {value}")
+        shown = "none" if value == "null" else value
+        name = key_label(runs, key) if is_parameter(key) else lower_first(key_label(runs, key))
+        parts.append(value if key in ("dataset", "method") else f"{name} = {shown}")
     return ", ".join(parts)
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from splh_bench.report.model.figure import are_numbers
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
+from splh_bench.report.model.panel import are_numbers
 from splh_bench.report.model.significance import LEVEL, Comparison
+from splh_bench.report.results import Results
 
 Trials = dict[tuple[Any, ...], Results]
 """The runs of each trial, by the values of the parameters that are searched."""

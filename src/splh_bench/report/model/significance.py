@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from splh_bench.report.model.results import Estimate, Metric, Results
+from splh_bench.report.model.estimates import Estimate, Metric
+from splh_bench.report.model.run_group import RunGroup
 
 LEVEL = 0.05
 
@@ -86,7 +87,7 @@ class Pairs:
         return Comparison(subject, effects, below=below, has_collapsed=self.has_collapsed)
 
 
-def pair_runs(first: Results | None, second: Results | None, metric: Metric) -> Pairs:
+def pair_runs(first: RunGroup | None, second: RunGroup | None, metric: Metric) -> Pairs:
     """Pair two groups of runs by seed. There are no pairs if either is missing or collapsed."""
     if any(runs and runs.collapsed for runs in (first, second)):
         return Pairs(np.empty(0), np.empty(0), has_collapsed=True)

@@ -6,9 +6,10 @@ from typing import Any
 
 from splh_bench.files import file_stem
 from splh_bench.records.record import PRECISION_KS
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import Estimate
-from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.figure import Figure
+from splh_bench.report.model.estimates import Estimate
+from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.model.table import Cell, Table, count, number
 from splh_bench.report.style import nth_style
 from splh_bench.specs import PluginSpec
 
@@ -86,7 +87,7 @@ def comparison(
     rows = [
         [
             Cell(one.name, footnote=" ".join([*one.notes, *one.cautions])),
-            *(number(size, ",d") for size in (one.bits, one.n_queries, one.n_items)),
+            *(count(size) for size in (one.bits, one.n_queries, one.n_items)),
             *(number(one.values[spec.name], ".4f") for spec in specs),
         ]
         for one in scored
@@ -101,9 +102,6 @@ def comparison(
     table = Table(f"Scores with ties={ties}, no_hit={no_hit}", columns, rows, stem=_stem(scored))
     if len({one.ground_truth for one in scored}) == 1:
         table.rank_columns([4 + i for i, s in enumerate(specs) if not s.create().higher_is_better])
-        for row in rows:
-            for size in row[1:4]:
-                size.rank = 0  # only scores get emphasis
     else:
         table.notes.append("Warning: their queries or databases differ, so they are not ranked.")
     return table

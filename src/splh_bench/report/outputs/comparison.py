@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from splh_bench.report.captions import about_the_test, as_general
+from splh_bench.report.captions import about_the_test
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import (
-    best_three,
     cited_method_cell,
     dataset_table,
     in_table_order,
@@ -15,14 +15,15 @@ from splh_bench.report.helpers.cells import (
     tested_cells,
     ungrouped,
 )
+from splh_bench.report.helpers.gists import best_score_on_each_dataset, best_three
 from splh_bench.report.helpers.lines import (
     at_one_length,
     dataset_titles,
     stem_of_each_score,
 )
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.notes import Note, Scope
 from splh_bench.report.outputs.cost_figures import cost_over_stream
 from splh_bench.report.outputs.curve_figures import (
     against_length,
@@ -31,6 +32,7 @@ from splh_bench.report.outputs.curve_figures import (
     score_label,
 )
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
+from splh_bench.report.results import Results
 from splh_bench.report.text import with_and
 from splh_bench.views import qualified
 
@@ -38,7 +40,9 @@ _Columns = dict[tuple[str, str], dict[str, Cell]]
 """Each column's cells by method, under its group and name."""
 
 _MOST_COLUMNS = 6  # of mean ± spread, on a page
-_ABOUT_RANKS = "The rank is the mean over the columns, where a collapsed method comes last."
+_ABOUT_RANKS = Note(
+    "The rank is the mean over the columns, where a collapsed method comes last.", Scope.REPORT
+)
 
 
 def main_tables(results: Results) -> list[Table]:
@@ -47,11 +51,12 @@ def main_tables(results: Results) -> list[Table]:
     for variant, runs in results.by_variant().items():
         scores = runs.scores("map")
         if len(runs.by_dataset()) > 1:
-            tables += [_across_datasets(runs, score, variant) for score in scores]
-            continue
-        at_once = max(_MOST_COLUMNS // len(runs.by_bits()), 1)
-        for start in range(0, len(scores), at_once):
-            tables.append(_on_one_dataset(runs, scores[start : start + at_once], variant))
+            first, *others = (_across_datasets(runs, score, variant) for score in scores)
+        else:
+            at_once = max(_MOST_COLUMNS // len(runs.by_bits()), 1)
+            groups = [scores[start : start + at_once] for start in range(0, len(scores), at_once)]
+            first, *others = (_on_one_dataset(runs, some, variant) for some in groups)
+        tables += [first, *(replace(one, is_for_appendix=True, gist="") for one in others)]
     return tables
 
 
@@ -60,7 +65,7 @@ def _on_one_dataset(runs: Results, scores: list[str], variant: str) -> Table:
     for score in scores:
         columns |= _columns(runs, score, runs.label(score))
     table = _main_table(runs, scores, columns, variant)
-    table.gist = _gist(runs, scores[0], variant)
+    table.gist = _with_variant(best_three(runs, scores[0]), variant)
     return table
 
 
@@ -71,23 +76,27 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
         if runs.label(score) != results.label(score):
             heading = f"{heading}, {runs.label(score)}"
         columns |= _columns(runs, score, heading)
+    ranks = ("", "Mean rank")
+    columns[ranks] = _mean_ranks(columns, results.higher_is_better(score))
     table = _main_table(results, [score], columns, variant)
-    ranks = _mean_ranks([row[2:] for row in table.rows], results.higher_is_better(score))
-    table.columns.append(("", "Mean rank"))
-    for row, rank in zip(table.rows, ranks, strict=True):
-        row.append(replace(number(rank, ".1f"), is_from_labels=row[2].is_from_labels))
-    table.notes += as_general(results, [_ABOUT_RANKS])
-    table.title = table.title.removesuffix(results.spec.dataset.title) + dataset_titles(results)
-    table.stem = results.stem(results.suffix, variant, _stem_of([score], results))
-    table.csv_only = {}
-    table.gist = _gist(results, score, variant)
-    lowest_in = range(len(table.columns))
-    return table.rank_columns(lowest_in[-1:] if results.higher_is_better(score) else lowest_in)
+    return replace(
+        table,
+        title=table.title.removesuffix(results.spec.dataset.title) + dataset_titles(results),
+        notes=[*table.notes, _ABOUT_RANKS],
+        stem=results.stem(results.suffix, variant, _stem_of([score], results)),
+        csv_only={},
+        gist=_with_variant(best_score_on_each_dataset(results, score), variant),
+    ).rank_columns(
+        [
+            i
+            for i, key in enumerate(table.columns)
+            if key == ranks or not results.higher_is_better(score)
+        ]
+    )
 
 
-def _gist(results: Results, score: str, variant: str) -> str:
-    sentences = [best_three(runs, score) for runs in results.by_dataset()]
-    return " ".join([f"{variant.capitalize()}.", *sentences] if variant else sentences)
+def _with_variant(gist: str, variant: str) -> str:
+    return f"{variant.capitalize()}: {gist}" if variant and gist else gist
 
 
 def _columns(runs: Results, score: str, group: str) -> _Columns:
@@ -136,15 +145,22 @@ def _stem_of(scores: list[str], runs: Results) -> str:
     return "" if scores[0] == runs.scores("map")[0] else scores[0]
 
 
-def _mean_ranks(rows: list[list[Cell]], higher_is_better: bool) -> list[float | None]:
-    """Return each row's mean rank, or None if a column lacks it. Ties share their ranks."""
+def _mean_ranks(columns: _Columns, higher_is_better: bool) -> dict[str, Cell]:
+    """Return each method's mean rank, or a dash if a column lacks it. Ties share their ranks."""
+    first = {name: cell for column in reversed(columns.values()) for name, cell in column.items()}
+    rows = [[column.get(name, number(None)) for column in columns.values()] for name in first]
     cells = pd.DataFrame(rows)
     losses = cells.map(lambda cell: cell.value).astype(float) * (-1 if higher_is_better else 1)
     losses = losses.mask(cells.map(lambda cell: cell.tone == "bad"), np.inf)
     losses = losses.mask(cells.map(lambda cell: cell.is_reference))
-    kinds = losses.groupby([row[0].is_from_labels for row in rows])
+    kinds = losses.groupby([cell.is_from_labels for cell in first.values()])
     ranks = kinds.rank().where(kinds.transform("count") > 1).mean(axis=1, skipna=False)
-    return [None if np.isnan(rank) else rank for rank in ranks]
+    return {
+        name: replace(
+            number(None if np.isnan(rank) else rank, ".1f"), is_from_labels=cell.is_from_labels
+        )
+        for (name, cell), rank in zip(first.items(), ranks, strict=True)
+    }
 
 
 def curves(results: Results) -> list[Figure]:
@@ -152,15 +168,16 @@ def curves(results: Results) -> list[Figure]:
     scores = results.scores("map") if results.has_chosen_scores else results.scores("map")[:1]
     running = [score for score in scores if results.score(score).create().at_every_checkpoint]
     figures = learning_curves(replace(results, chosen_scores=running)) if running else []
+    printed, figures = figures[:1], figures[1:]
     if len(results.by_bits()) > 1:
         figures += [
             against_length(results, final(score), score_label(score), qualified(stem, "length"))
             for score, stem in stem_of_each_score(replace(results, chosen_scores=scores)).items()
         ]
     figures += precision_recall(replace(results, curves=results.curves or ["pr_rank"]))
-    if results.is_standalone:  # any other experiment gets its matrices in any case
-        figures += task_matrices(at_one_length(results))
-    return figures + cost_over_stream(results.without_references())
+    figures += task_matrices(at_one_length(results))
+    figures += cost_over_stream(results.without_references())
+    return [*printed, *(replace(figure, is_for_appendix=True, gist="") for figure in figures)]
 
 
 def before_and_after(results: Results) -> list[Table]:
@@ -193,6 +210,7 @@ def _before_and_after(runs: Results) -> Table:
         str(bits),
         explanation=about_the_test(runs),
     )
+    table.gist = best_three(list(variants.values())[-1], score)
     return table.rank_columns([] if runs.higher_is_better(score) else range(len(columns)))
 
 

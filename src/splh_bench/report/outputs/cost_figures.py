@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from splh_bench.records.record import Record
-from splh_bench.report.captions import BANDS, as_general
+from splh_bench.report.captions import BANDS
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import (
     dataset_table,
     in_table_order,
@@ -12,23 +13,24 @@ from splh_bench.report.helpers.cells import (
     method_cell,
     ungrouped,
 )
-from splh_bench.report.helpers.lines import at_one_length, labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import (
-    Estimate,
-    Metric,
-    Results,
-    final,
-    mean_over_stream,
-    training_time,
+from splh_bench.report.helpers.gists import best_on_each_dataset
+from splh_bench.report.helpers.lines import (
+    at_one_length,
+    at_other_lengths,
+    labelled_figure,
+    method_lines,
 )
+from splh_bench.report.model.estimates import Estimate, Metric, final, mean_over_stream
+from splh_bench.report.model.panel import Line, Panel
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.notes import Note, Scope
 from splh_bench.report.outputs.curve_figures import (
     figure_groups,
     figure_of,
     over_stream,
     panel_groups,
 )
+from splh_bench.report.results import Results, training_time
 from splh_bench.views import qualified
 
 _ABOUT_TIMES = (
@@ -40,7 +42,7 @@ _ABOUT_COSTS = {
     " on one thread, with the queries in one batch.",
 }
 _ABOUT_STRETCHES = (
-    "In the figure of cost over the stream, a stretch is the part since the checkpoint before. Its"
+    "A stretch is the part of the stream since the checkpoint before. Its"
     " time includes solving for the hash function, and no encoding, and it zigzags where a chunk"
     " spans several checkpoints. The state is all that the method has learned or stored."
 )
@@ -49,10 +51,20 @@ _ABOUT_STRETCHES = (
 def against_time(results: Results) -> list[Figure | Table]:
     """Return the score against the times of training and encoding, and a table of all costs."""
     figures = [_against_time(runs) for runs in figure_groups(results.without_references())]
-    return [
-        *figures,
-        *map(_cost_table, results.by(lambda spec: (spec.dataset, spec.bits)).values()),
-    ]
+    outputs: list[Figure | Table] = [replace(one, is_for_appendix=True) for one in figures]
+    for runs in results.by(lambda spec: (spec.dataset, spec.bits)).values():
+        is_first = runs.spec.dataset == results.spec.dataset
+        is_for_appendix = at_other_lengths(runs, results) or not is_first
+        outputs.append(replace(_cost_table(runs), is_for_appendix=is_for_appendix))
+    outputs[0].gist = shortest_training(at_one_length(results))
+    return outputs
+
+
+def shortest_training(results: Results) -> str:
+    """Return a sentence on the method that trains fastest, of those that learn."""
+    learning = results.where(lambda outcome: outcome.request.spec.traits.supervised)
+    subject = "the shortest training of the supervised methods"
+    return best_on_each_dataset(learning, subject, training_time(results), is_higher_better=False)
 
 
 def against_storage_and_search(results: Results) -> list[Figure]:
@@ -73,7 +85,19 @@ def against_storage_and_search(results: Results) -> list[Figure]:
         subject = f"{results.label(score)} against {results.label(cost).lower()}"
         stem = qualified(results.suffix, cost)
         figures.append(labelled_figure(results, subject, stem, panels, explanation=[explanation]))
+    figures[-1].gist = _search_times(figures[-1].panels[0])
     return figures
+
+
+def _search_times(panel: Panel) -> str:
+    times = {line.label: min(line.points) for line in panel.lines if line.points}
+    if not times:
+        return ""
+    fastest, slowest = (pick(times, key=times.__getitem__) for pick in (min, max))
+    return (
+        f"On {panel.title}, a search takes from {times[fastest]:.2g} ms with “{fastest}” to"
+        f" {times[slowest]:.2g} ms with “{slowest}”, each at its fastest code length."
+    )
 
 
 def _lines_by_ranking(runs: Results, cost: Metric, quality: Metric) -> list[Line]:
@@ -104,9 +128,8 @@ def _cost_table(runs: Results) -> Table:
         [method_cell(one), *(mean_cell(one, metric, style) for metric, style in costs.values())]
         for one in methods.values()
     ]
-    explanation = as_general(
-        runs, [_ABOUT_COSTS["search_ms"], "Encoding is of queries and database."]
-    )
+    about = _ABOUT_COSTS["search_ms"], "Encoding is of queries and database."
+    explanation = [Note(text, Scope.REPORT) for text in about]
     subject, columns = f"time and storage at {runs.spec.bits} bits", [("", "Method"), *costs]
     table = dataset_table(
         runs, subject, columns, rows, str(runs.spec.bits), explanation=explanation

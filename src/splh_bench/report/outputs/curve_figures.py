@@ -6,6 +6,8 @@ from itertools import product
 
 from splh_bench.records.record import PRECISION_KS
 from splh_bench.report.captions import BANDS
+from splh_bench.report.figure import Figure
+from splh_bench.report.helpers.gists import best_on_each_dataset, leaders_at_both_ends
 from splh_bench.report.helpers.lines import (
     Points,
     at_one_length,
@@ -14,8 +16,9 @@ from splh_bench.report.helpers.lines import (
     method_lines,
     stem_of_each_score,
 )
-from splh_bench.report.model.figure import Figure, Panel
-from splh_bench.report.model.results import Estimate, Metric, Results
+from splh_bench.report.model.estimates import Estimate, Metric
+from splh_bench.report.model.panel import Panel
+from splh_bench.report.results import Results
 from splh_bench.views import qualified
 
 
@@ -28,6 +31,8 @@ def learning_curves(results: Results) -> list[Figure]:
             subject = f"{runs.label(score)} against samples seen"
             figures.append(figure_of(runs, subject, panels, stem))
             figures[-1].notes += _about_queries_left_out(runs)
+            if runs.higher_is_better(score):
+                figures[-1].gist = _gist(runs, panels, "after {} samples".format)
     return figures
 
 
@@ -47,7 +52,16 @@ def precision_curves(results: Results) -> list[Figure]:
     for runs in figure_groups(results):
         panels = _panels(runs, "K", lambda _: "Precision@K", _over_k)
         figures.append(figure_of(runs, "Precision@K against K", panels))
+        figures[-1].gist = _gist(runs, panels, "at K = {}".format)
     return figures
+
+
+def _gist(runs: Results, panels: list[Panel], at: Callable[[str], str]) -> str:
+    """Return the leaders in the first panel that has the usual code length."""
+    bits = at_one_length(runs).spec.bits
+    pairs = zip(panels, panel_groups(runs).values(), strict=True)
+    panel, group = next(pair for pair in pairs if pair[1].spec.bits == bits)
+    return leaders_at_both_ends(panel, f"{group.spec.dataset.title} at {bits} bits", at)
 
 
 def precision_recall(results: Results) -> list[Figure]:
@@ -84,7 +98,9 @@ def against_length(
         for runs in results.by_dataset()
     ]
     subject = f"{y_label(results)} against code length"
-    return labelled_figure(results, subject, qualified(results.suffix, stem), panels)
+    figure = labelled_figure(results, subject, qualified(results.suffix, stem), panels)
+    figure.gist = best_on_each_dataset(results, f"the highest mean {y_label(results)}", metric)
+    return figure
 
 
 def score_label(score: str, prefix: str = "") -> Callable[[Results], str]:

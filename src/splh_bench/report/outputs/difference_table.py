@@ -1,7 +1,7 @@
 """A table of paired differences between methods."""
 
 from splh_bench.report.helpers.cells import dataset_table, ungrouped
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
 from splh_bench.report.model.significance import (
     Decision,
     Finding,
@@ -10,6 +10,7 @@ from splh_bench.report.model.significance import (
     pair_runs,
 )
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.results import Results
 
 _WORDS = {
     Decision.FOR: "higher",

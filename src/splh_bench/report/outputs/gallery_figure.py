@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from splh_bench.report.captions import figure_notes
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results
+from splh_bench.report.figure import Figure
+from splh_bench.report.results import Results
 from splh_bench.report.style import PAGE_INCHES
 
 _MISS, _LABEL_INCHES = (0.8, 0.2, 0.07), 1.3

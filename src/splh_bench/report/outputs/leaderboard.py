@@ -2,18 +2,24 @@
 
 import numpy as np
 
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import (
-    best_three,
     dataset_table,
     mean_cell,
     method_cell,
     ungrouped,
     year_cell,
 )
+from splh_bench.report.helpers.gists import (
+    best_on_each_dataset,
+    best_score_on_each_dataset,
+    is_published_online,
+)
 from splh_bench.report.helpers.lines import labelled_figure, method_lines
-from splh_bench.report.model.figure import Figure, Panel
-from splh_bench.report.model.results import Estimate, Results, final, training_time
-from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.model.estimates import Estimate, final
+from splh_bench.report.model.panel import Panel
+from splh_bench.report.model.table import Cell, Table, count
+from splh_bench.report.results import Results, training_time
 
 _KINDS_OF_CODE = ("rehashed", "frozen", "own")
 _ABOUT_KINDS_OF_CODE = (
@@ -29,6 +35,7 @@ def leaderboard(results: Results) -> list[Table | Figure]:
     What has not been run on a dataset is left out.
     """
     outputs: list[Table | Figure] = [_ranking(runs) for runs in results.by_dataset()]
+    outputs[0].gist = _gist(_of_variants(results, "seen"))
     figure = _unseen_against_seen(results)
     if figure.panels:
         outputs.append(figure)
@@ -36,6 +43,18 @@ def leaderboard(results: Results) -> list[Table | Figure]:
         if runs.records:
             outputs.append(_growing(runs))
     return outputs
+
+
+def _gist(seen: Results) -> str:
+    """Return the best method on each dataset, and the best published online one if that differs."""
+    score = seen.scores("map")[0]
+    best = best_score_on_each_dataset(seen, score)
+    published = seen.where(lambda outcome: is_published_online(outcome.request.spec))
+    if not published.outcomes or best == best_score_on_each_dataset(published, score):
+        return best
+    is_higher_better = seen.higher_is_better(score)
+    rest = best_on_each_dataset(published, "the best", final(score), is_higher_better)
+    return f"{best} Of the published online methods, {rest}"
 
 
 def _of_variants(runs: Results, *variants: str) -> Results:
@@ -76,11 +95,11 @@ def _ranking(runs: Results) -> Table:
         method = group.spec.method
         rows.append(
             [
-                number(rank, "d"),
+                count(rank),
                 method_cell(group),
                 year_cell(group),
                 Cell("yes" if group.spec.traits.supervised else "no"),
-                number(method.trials, "d"),
+                count(method.trials),
                 *scores,
                 *(mean_cell(groups[n].get((method.name, bits)), *more[n][1:]) for n, bits in keys),
             ]
@@ -98,17 +117,12 @@ def _ranking(runs: Results) -> Table:
     subject = f"every method by its mean {runs.label(score)}"
     shown = _of_variants(runs, "seen", *more)
     table = dataset_table(shown, subject, columns, rows, explanation=explanation, protocol_of=seen)
-    table.gist = best_three(seen, score)
     table.block_starts = [i for i, (group, *_) in enumerate(in_order) if i and group.is_reference][
         :1
     ]
-    n_times = sum(name == "time" for name, _ in keys)
-    table.rank_columns(
-        range(len(columns) - n_times if runs.higher_is_better(score) else 0, len(columns))
-    )
-    for row in rows:
-        row[0].rank = row[4].rank = 0  # only results get emphasis
-    return table
+    if not runs.higher_is_better(score):
+        return table.rank_columns(range(len(columns)))
+    return table.rank_columns([i for i, (name, _) in enumerate(columns) if name == more["time"][0]])
 
 
 def _in_order_of_score(runs: Results, score: str) -> list[tuple[Results, int | None, list[Cell]]]:

@@ -1,6 +1,6 @@
 """The report's leaderboard: a small table for each dataset, code length and stream."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from splh_bench.report.captions import ABOUT_FORGETTING, stream_heading, stream_words
 from splh_bench.report.helpers.cells import (
@@ -11,9 +11,11 @@ from splh_bench.report.helpers.cells import (
     year_cell,
 )
 from splh_bench.report.helpers.directions import ABOUT_ARROWS, ARROWS, has_two_views
-from splh_bench.report.model.results import Results, final
-from splh_bench.report.model.table import Table
+from splh_bench.report.model.estimates import final
+from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.notes import Scope, as_note
 from splh_bench.report.outputs.score_tables import USUAL_SCORES
+from splh_bench.report.results import Results
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class View:
     length: str
     stream: str
     table: Table
+
+    @property
+    def notes(self) -> list[str]:
+        """Those that are about this table alone. Its title says whether it is tuned."""
+        return [
+            note for note in map(as_note, self.table.notes_with_key()) if note.scope == Scope.OUTPUT
+        ]
 
 
 def leaderboard_views(sections: list[Results]) -> list[View]:
@@ -49,23 +58,26 @@ def _table(runs: Results, title: str) -> Table:
     elif runs.records[0].has_tasks:
         scores["forgetting"] = "Forgetting"
         explanation.append(ABOUT_FORGETTING)
+    first = next(iter(scores))
+    sign = -1 if runs.higher_is_better(first) else 1
+
+    def best_first(group: Results) -> tuple[bool, bool, float]:
+        estimate = group.estimate(final(first))
+        return group.is_reference, not estimate, sign * estimate.mean if estimate else 0
+
+    methods = sorted(runs.by_method().values(), key=best_first)
     rows = [
-        [
-            method_cell(group),
-            *(mean_cell(group, final(name), spread=True) for name in scores),
-            year_cell(group),
-        ]
-        for group in runs.by_method().values()
+        [method_cell(group), *(_cell(group, name) for name in scores), year_cell(group)]
+        for group in methods
     ]
-    sign = -1 if runs.higher_is_better(next(iter(scores))) else 1
-    rows.sort(
-        key=lambda row: (row[1].is_reference, row[1].value is None, sign * (row[1].value or 0))
-    )
     columns = ungrouped("Method", *scores.values(), "Year")
     table = dataset_table(runs, "", columns, rows, explanation=explanation)
-    table.title = f"{title}: mean ± standard deviation"
-    table.block_starts = [i for i, row in enumerate(rows) if i and row[1].is_reference][:1]
-    table.rank_columns([i for i, s in enumerate(scores, 1) if not runs.higher_is_better(s)])
-    for row in rows if "forgetting" in scores else ():
-        row[-2].rank = 0
-    return table
+    is_tuned = any(spec.method.trials for spec in runs.specs)
+    table.title = f"{title}: mean ± standard deviation, {'after' if is_tuned else 'without'} tuning"
+    table.block_starts = [i for i, group in enumerate(methods) if i and group.is_reference][:1]
+    return table.rank_columns([i for i, s in enumerate(scores, 1) if not runs.higher_is_better(s)])
+
+
+def _cell(runs: Results, score: str) -> Cell:
+    """A method that learns nothing forgets nothing, so forgetting ranks no one."""
+    return replace(mean_cell(runs, final(score), spread=True), is_ranked=score != "forgetting")

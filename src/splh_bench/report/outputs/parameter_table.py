@@ -4,8 +4,8 @@ from typing import Any
 
 from splh_bench.report.captions import table_notes
 from splh_bench.report.helpers.cells import cited_method_cell, in_table_order, ungrouped
-from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Cell, Table
+from splh_bench.report.results import Results
 
 
 def parameters(results: Results) -> list[Table]:

@@ -1,5 +1,6 @@
 """What a method's own parameters do: figures of sensitivity and convergence, and ablations."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from string import ascii_lowercase
@@ -7,17 +8,22 @@ from typing import Any
 
 from splh_bench.records.record import Record
 from splh_bench.report.captions import BANDS
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.cells import dataset_table, mean_cell, method_cell
+from splh_bench.report.helpers.gists import spread_of_lines
 from splh_bench.report.helpers.heat_maps import heat_maps
 from splh_bench.report.helpers.lines import labelled_figure, stem_of_each_score
 from splh_bench.report.helpers.swept_keys import swept_keys
-from splh_bench.report.model.figure import Figure, Line, Panel, suit_a_scale
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
+from splh_bench.report.model.panel import Line, Panel, panel_of_settings
 from splh_bench.report.model.significance import judge, pair_runs
 from splh_bench.report.model.table import Cell, Table
-from splh_bench.report.style import nth_style
+from splh_bench.report.results import Results
+from splh_bench.report.style import Style, nth_style
+from splh_bench.report.text import distinct, with_and
 from splh_bench.views import qualified
 
+_UNNAMED = Style("#444444", "", dashes="-.")
 _FEWEST_SEEDS = 3  # with two, an interval is wider than the range of a score
 _ABOUT_CHANGES = "A change is paired by seed. Its 95% interval is widened by Holm's correction."
 _NO_EFFECT = (
@@ -35,35 +41,53 @@ def sensitivity(results: Results) -> list[Figure]:
     """Return a figure for each score, with a panel for each variant and a line for each dataset.
 
     A variant is named after the parameter that it varies. An unnamed one has the values in use.
-    In a results section, each dataset gets a figure of its own.
     """
+    whose = " and ".join(one.method_label for one in results.by_method().values())
+    lengths, variants = ", ".join(map(str, results.by_bits())), results.by_variant()
+    in_use, explanation, where = variants.pop("", None), [BANDS, ""], ""
+    if len(results.by_dataset()) > 1:
+        in_use = None
+    elif in_use:
+        explanation[1] = "A dotted line marks the value in use."
+        where = f" on {results.spec.dataset.title}"
     figures = []
-    for runs in results.by_dataset() if results.is_standalone else [results]:
-        whose = " and ".join(one.method_label for one in runs.by_method().values())
-        lengths, variants = ", ".join(map(str, runs.by_bits())), runs.by_variant()
-        in_use, explanation, where = variants.pop("", None), [BANDS], ""
-        name = runs.spec.dataset.name if results.is_standalone else runs.suffix
-        if len(runs.by_dataset()) > 1:
-            in_use = None
-        elif in_use:
-            explanation.append("A dotted line marks the value in use.")
-            where = f" on {runs.spec.dataset.title}"
-        for score, stem in stem_of_each_score(runs).items():
-            panels = [
-                _panel(runs, f"({letter})", parameter, score)
-                for letter, parameter in zip(cycle(ascii_lowercase), variants)
-            ]
-            for panel, parameter in zip(panels, variants if in_use else (), strict=False):
-                panel.chosen = in_use and in_use.spec.method.parameters[parameter]
-            subject = (
-                f"{runs.label(score)} of {whose} at {lengths} bits against each parameter{where}"
-            )
-            figures.append(
-                labelled_figure(
-                    runs, subject, qualified(name, stem), panels, explanation=explanation
-                )
-            )
+    for score, stem in stem_of_each_score(results).items():
+        panels = [
+            _panel(results, f"({letter})", parameter, score)
+            for letter, parameter in zip(cycle(ascii_lowercase), variants)
+        ]
+        for panel, parameter in zip(panels, variants if in_use else (), strict=False):
+            panel.chosen = in_use and in_use.spec.method.parameters[parameter]
+        subject = (
+            f"{results.label(score)} of {whose} at {lengths} bits against each parameter{where}"
+        )
+        stem = qualified(results.suffix, stem)
+        figures.append(
+            labelled_figure(results, subject, stem, panels, explanation=distinct(explanation))
+        )
+        figures[-1].gist = _largest_effects(panels)
     return figures
+
+
+def sensitivity_by_dataset(results: Results) -> list[Figure]:
+    """Return those figures for each dataset apart. A paper prints the first."""
+    figures = [
+        figure
+        for runs in results.by_dataset()
+        for figure in sensitivity(replace(runs, suffix=runs.spec.dataset.name))
+    ]
+    return [*figures[:1], *(replace(one, is_for_appendix=True, gist="") for one in figures[1:])]
+
+
+def _largest_effects(panels: list[Panel]) -> str:
+    """Return by how much each parameter moves the score, with the largest effect first."""
+    effects = [
+        f"{spread_of_lines(panel):.3f} with {panel.x_label}"
+        for panel in sorted(panels, key=spread_of_lines, reverse=True)
+    ]
+    return (
+        f"Over the values that were tried, {panels[0].y_label} moves by up to {with_and(effects)}."
+    )
 
 
 def _panel(results: Results, title: str, parameter: str, score: str) -> Panel:
@@ -74,8 +98,7 @@ def _panel(results: Results, title: str, parameter: str, score: str) -> Panel:
         points = {value: group.estimate(final(score)) for value, group in by_value.items()}
         label = _line_label(runs, results, score)
         lines.append(Line(label, nth_style(index), runs.spec.dataset.label, points))
-    evenly_spaced = not suit_a_scale(list(lines[0].points))
-    return Panel(title, varied.symbol(parameter), results.label(score), lines, evenly_spaced)
+    return panel_of_settings(title, varied.symbol(parameter), results.label(score), lines)
 
 
 def two_parameters(results: Results) -> list[Figure]:
@@ -96,15 +119,19 @@ def convergence(results: Results) -> list[Figure]:
     reporting = results.where(lambda o: o.record and o.record.checkpoints[-1].get("convergence"))
     for runs in reporting.by(lambda spec: (spec.dataset, spec.method.name, spec.bits)).values():
         spec, panels = runs.spec, []
-        for name, reported in runs.records[0].checkpoints[-1]["convergence"].items():
+        reports = runs.records[0].checkpoints[-1]["convergence"]
+        # One legend serves all panels, so a line without a name must look like none in it.
+        names = distinct(line for reported in reports.values() for line in reported)
+        styles = {line: nth_style(i) for i, line in enumerate(names)} | {"": _UNNAMED}
+        for name, reported in reports.items():
             lines = [
                 Line(
                     line,
-                    nth_style(i),
+                    styles[line],
                     spec.dataset.label,
                     runs.points(partial(_reported, name, line)),
                 )
-                for i, line in enumerate(reported)
+                for line in reported
             ]
             panels.append(Panel("", "Samples seen", name.replace("_", " ").capitalize(), lines))
         subject = f"{runs.method_label} as it learns at {spec.bits} bits on {spec.dataset.title}"
@@ -131,7 +158,8 @@ def _line_label(runs: Results, results: Results, score: str) -> str:
 
 def ablation(results: Results) -> list[Table]:
     """Return a table for each dataset, with each variant tested against the first."""
-    return [_ablation(runs) for runs in results.by_dataset()]
+    first, *others = map(_ablation, results.by_dataset())
+    return [first, *(replace(table, is_for_appendix=True) for table in others)]
 
 
 def _ablation(runs: Results) -> Table:
@@ -168,8 +196,24 @@ def _ablation(runs: Results) -> Table:
         explanation = f"A change is not tested: that needs {_FEWEST_SEEDS} seeds or more."
     subject = f"{runs.method_label} with each part changed"
     table = dataset_table(runs, subject, columns, rows, explanation=[explanation])
-    table.has_notes_in_caption = True
+    table.has_notes_in_caption, table.gist = True, _costliest_change(runs, groups)
     return table
+
+
+def _costliest_change(runs: Results, groups: dict[str, dict[int, Results]]) -> str:
+    score, bits, (full, *ablated) = runs.scores("map")[0], runs.spec.bits, groups
+    changes = {
+        name: pair_runs(groups[name][bits], groups[full][bits], final(score)).difference().effects
+        for name in ablated
+    }
+    means = {name: effects.mean() for name, effects in changes.items() if effects.size}
+    if not means:
+        return ""
+    name = max(means, key=lambda name: abs(means[name]))
+    return (
+        f"On {runs.spec.dataset.title}, “{_with_symbol(runs, name)}” moves {runs.label(score)}"
+        f" most, by {means[name]:+z.3f}."
+    )
 
 
 def _with_symbol(runs: Results, name: str) -> str:

@@ -10,9 +10,10 @@ import numpy as np
 
 from splh_bench.records.record import Record
 from splh_bench.report.drawing import wrap_to_width
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.lines import labelled_figure
-from splh_bench.report.model.figure import Figure, Line, Panel
-from splh_bench.report.model.results import Results
+from splh_bench.report.model.panel import Line, Panel
+from splh_bench.report.results import Results
 from splh_bench.report.style import COLUMN_INCHES, PAGE_INCHES, nth_style
 from splh_bench.views import qualified
 

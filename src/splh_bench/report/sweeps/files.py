@@ -5,13 +5,13 @@ from pathlib import Path
 
 from splh_bench.files import file_stem, write_text
 from splh_bench.fingerprint import digest
+from splh_bench.report.figure import Figure
 from splh_bench.report.formats.latex_section import write_float
 from splh_bench.report.formats.writing import Output, write_figure
 from splh_bench.report.helpers.directions import in_each_direction
 from splh_bench.report.helpers.swept_keys import swept_keys
-from splh_bench.report.model.figure import Figure
-from splh_bench.report.model.results import Results
 from splh_bench.report.model.table import Table
+from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.sweeps.plots import heat_map, line_plot, trials_plot
 from splh_bench.report.sweeps.tables import sweep_data, sweep_table

@@ -1,8 +1,11 @@
 """The plots of a sweep: lines, a heat map, the trials of a search, and precision against recall."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
+from string import ascii_lowercase
 
 from splh_bench.report.captions import figure_footer, figure_notes
+from splh_bench.report.figure import Figure
 from splh_bench.report.helpers.directions import in_each_direction
 from splh_bench.report.helpers.heat_maps import heat_maps
 from splh_bench.report.helpers.swept_keys import (
@@ -15,11 +18,16 @@ from splh_bench.report.helpers.swept_keys import (
     swept_keys,
     value_of,
 )
-from splh_bench.report.model.figure import Figure, Line, Panel, are_numbers, suit_a_scale
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.helpers.trials import merit
+from splh_bench.report.model.estimates import final
+from splh_bench.report.model.panel import Line, Panel, are_numbers, panel_of_settings
 from splh_bench.report.outputs.curve_figures import learning_curves, precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
-from splh_bench.report.style import method_styles, nth_style
+from splh_bench.report.results import Results
+from splh_bench.report.style import Style, method_styles, nth_style
+from splh_bench.report.text import lower_first
+
+_NOT_THE_REAL_DATA = ("rebuilt", "stand-in", "look-alike", "synthetic")
 
 
 def curve_figures(results: Results) -> list[Figure]:
@@ -75,28 +83,61 @@ def _independent(results: Results, keys: list[str]) -> list[str]:
 def line_plot(results: Results, keys: list[str], stem: str) -> Figure:
     """Return the first score against one of the swept keys. The others give lines and panels."""
     keys = _independent(results, keys)
-    layout, score = _choose_layout(results, keys), results.scores("map")[0]
-    by_method, styles = method_styles(results.by_method(), results.styles), {}
-    for index, runs in enumerate(results.group_by(*layout.lines)):
-        style = by_method[runs.spec.method.name] if layout.lines == ["method"] else nth_style(index)
-        styles[describe(runs, layout.lines)] = style
-    panels = []
-    for of_panel in results.group_by(*layout.panels):
-        lines = []
-        for runs in of_panel.group_by(*layout.lines):
-            label, points = describe(runs, layout.lines), points_by(runs, layout.x, score)
-            lines.append(Line(label, styles[label], runs.spec.dataset.label, points))
-        panels.append(
-            Panel(
-                describe(of_panel, layout.panels),
-                key_label(results, layout.x),
-                of_panel.label(score),
-                lines,
-                evenly_spaced=not suit_a_scale(list(lines[0].points)),
-            )
-        )
-    title = f"{results.label(score)} against {key_label(results, layout.x)}"
+    parameters, score = list(filter(is_parameter, keys)), results.scores("map")[0]
+    if len(parameters) > 2:
+        return _each_parameter(results, keys, parameters, stem)
+    layout = _choose_layout(results, keys)
+    styles = _styles(results, layout.lines)
+    panels = [
+        _panel(runs, describe(runs, layout.panels), layout.x, layout.lines, styles)
+        for runs in results.group_by(*layout.panels)
+    ]
+    x_label = key_label(results, layout.x)
+    x_label = x_label if is_parameter(layout.x) else lower_first(x_label)
+    title = f"{results.label(score)} against {x_label}"
     return _figure(results, title, stem, panels, describe_fixed(results, keys))
+
+
+def _each_parameter(results: Results, keys: list[str], parameters: list[str], stem: str) -> Figure:
+    """Return a panel for each parameter, in which the others keep their best values."""
+    others = [key for key in keys if key not in parameters]
+    styles, panels = _styles(results, others), []
+    best = max(results.group_by(*parameters), key=merit)
+    for letter, x in zip(cycle(ascii_lowercase), parameters):
+        held = [key for key in parameters if key != x]
+        runs = next(
+            one for one in results.group_by(*held) if describe(one, held) == describe(best, held)
+        )
+        panels.append(_panel(runs, f"({letter})", x, others, styles))
+        panels[-1].chosen = value_of(best, x)
+    title = f"{results.label(results.scores('map')[0])} against each parameter"
+    figure = _figure(results, title, stem, panels, describe_fixed(results, keys))
+    figure.notes.insert(
+        0,
+        "In each panel the other parameters keep their values of the best combination, which dotted"
+        f" lines mark: {describe(best, parameters)}.",
+    )
+    return figure
+
+
+def _styles(results: Results, keys: list[str]) -> dict[str, Style]:
+    """Return the style of the line for each of these keys' values, by its label."""
+    by_method, styles = method_styles(results.by_method(), results.styles), {}
+    for index, runs in enumerate(results.group_by(*keys)):
+        style = by_method[runs.spec.method.name] if keys == ["method"] else nth_style(index)
+        styles[describe(runs, keys)] = style
+    return styles
+
+
+def _panel(runs: Results, title: str, x: str, keys: list[str], styles: dict[str, Style]) -> Panel:
+    """Return the first score against `x`, with a line for each value of the keys."""
+    score, lines = runs.scores("map")[0], []
+    for group in runs.group_by(*keys):
+        label = describe(group, keys)
+        lines.append(
+            Line(label, styles[label], group.spec.dataset.label, points_by(group, x, score))
+        )
+    return panel_of_settings(title, key_label(runs, x), runs.label(score), lines)
 
 
 def trials_plot(results: Results, keys: list[str], stem: str) -> Figure:
@@ -130,10 +171,14 @@ def heat_map(results: Results, keys: list[str], stem: str) -> Figure | None:
     return _figure(results, title, stem, panels, describe_fixed(results, keys))
 
 
-def _figure(results: Results, title: str, stem: str, panels: list[Panel], heading: str) -> Figure:
+def _figure(results: Results, title: str, stem: str, panels: list[Panel], fixed: str) -> Figure:
+    """Return a figure for a paper: what is `fixed` is in its caption, not in its picture."""
     explanation = [f"{results.describe_seeds().capitalize()}."]
     if results.seeds[1:] and not panels[0].is_heat_map:
-        explanation.append("Bands or bars span the lowest to the highest seed.")
+        explanation.append("Bands or bars span one standard deviation on each side.")
+    # Without its caption, the picture must still not pass for one on the real data.
+    datasets = dict.fromkeys(spec.dataset for spec in results.specs)
+    labels = [f"{one.title}." for one in datasets if one.kind in _NOT_THE_REAL_DATA]
+    footer = " ".join([*labels, figure_footer(results)]).strip()
     notes = figure_notes(results, explanation)
-    footer = figure_footer(replace(results, changes=[]))
-    return Figure(f"{title}: {heading}" if heading else title, stem, panels, heading, footer, notes)
+    return Figure(f"{title}: {fixed}" if fixed else title, stem, panels, "", footer, notes)

@@ -18,9 +18,11 @@ from splh_bench.report.helpers.swept_keys import (
     value_of,
 )
 from splh_bench.report.helpers.trials import Trials, doubts_about, merit
-from splh_bench.report.model.results import Results, final
+from splh_bench.report.model.estimates import final
 from splh_bench.report.model.table import Cell, Table, number
+from splh_bench.report.notes import Note, Scope
 from splh_bench.report.outputs.score_tables import USUAL_SCORES
+from splh_bench.report.results import Results
 from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.text import distinct, rounded
 
@@ -54,7 +56,8 @@ def _checkpoint_table(results: Results) -> Table:
     rows = [[cell(at, name) for name in styles] for at in results.records[0].checkpoints]
     notes = [*results.caveats(), *(f"Warning: {text}" for text in results.cautions)]
     if collapse_word(results) == "untrained":
-        notes.append("If the method is not meant to learn, set learns = False in its class.")
+        advice = "If the method is not meant to learn, set learns = False in its class."
+        notes.append(Note(advice, Scope.COMMAND))
     return Table(str(results.spec), ungrouped(*names), rows, notes)
 
 
@@ -102,13 +105,13 @@ def sweep_data(results: Results, keys: list[str]) -> list[dict[str, Any]]:
 
 
 def _summary(runs: Results) -> dict[str, Any]:
-    summary: dict[str, Any] = {"n_seeds": len(runs.records)}
+    summary: dict[str, Any] = {}
     costs = ["table_updates", "reencoded_bits"] if runs.spec.protocol.updates else []
     scores = [*runs.chosen_scores, *_scores_of_tasks(runs)]
     if has_two_views(runs):
         plain = [name for name in (*USUAL_SCORES, *scores) if not name.endswith(tuple(ARROWS))]
         scores += [f"{name}_{direction}" for name in plain for direction in ARROWS]
-    for name in distinct([*USUAL_SCORES, "train_seconds", *scores, *costs]):
+    for name in distinct([*USUAL_SCORES, *scores, "train_seconds", *costs]):
         estimate = runs.estimate(final(name))
         summary[f"{name}_mean"] = rounded(estimate.mean) if estimate else None
         summary[f"{name}_std"] = rounded(estimate.std) if estimate else None
@@ -116,10 +119,10 @@ def _summary(runs: Results) -> dict[str, Any]:
     if runs.problem:
         notes.append(f"{runs.problem.status}: {runs.problem.reason}")
     if runs.collapsed:
-        notes.append(f"collapsed: {runs.describe_collapse()}.")
+        notes.append(f"{collapse_word(runs)}: {runs.describe_collapse()}.")
     method = runs.spec.method
     notes += [*runs.spec.traits.marks.values(), *runs.cautions, method.note, method.tuning_note]
-    return summary | {"note": " ".join(distinct(notes))}
+    return summary | {"n_seeds": len(runs.records), "note": " ".join(distinct(notes))}
 
 
 def best_parameters(results: Results, is_grid: bool = True) -> list[str]:

@@ -56,10 +56,11 @@ for (const box of document.querySelectorAll(".scroll")) {
   widths.observe(box);
 }
 
-// A link to a section, such as report.html#claims, unfolds it.
+// A link to a section, such as report.html#claims, unfolds it and all that holds it.
 function unfoldLinkedSection() {
-  const section = document.getElementById(location.hash.slice(1));
-  if (section) section.open = true;
+  const target = document.getElementById(location.hash.slice(1));
+  for (let box = target?.closest("details"); box; box = box.parentNode.closest("details")) box.open = true;
+  target?.scrollIntoView();
 }
 addEventListener("hashchange", unfoldLinkedSection);
 unfoldLinkedSection();

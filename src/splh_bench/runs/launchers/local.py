@@ -42,7 +42,7 @@ def run_jobs(
     with shown as bar:
         for timed in (False, True):
             chosen = [i for i, job in enumerate(jobs) if job.spec.timed == timed]
-            chosen.sort(key=lambda i: _turn(jobs[i].spec))
+            chosen.sort(key=lambda i: _launch_order(jobs[i].spec))
             if not chosen:
                 continue
             launch = elsewhere or (local.without_workers if _are_tiny(jobs) else local)
@@ -67,7 +67,7 @@ def _progress_bar(steps: Iterable[Any], name: str, total: int) -> Iterable[Any]:
     return tqdm(steps, name, total, leave=name == "Streaming", unit="step", disable=None)
 
 
-def _turn(spec: RunSpec) -> tuple[int, int, int]:
+def _launch_order(spec: RunSpec) -> tuple[int, int, int]:
     """Return a key that sorts runs seed by seed, with long codes first.
 
     Slow and fast runs then mix, so that the remaining time is a fair guess, and no worker waits

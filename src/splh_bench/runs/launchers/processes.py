@@ -34,7 +34,8 @@ def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Future[An
     context: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
     if sys.platform == "linux":
         context.set_forkserver_preload([f"{__package__}.fork_server"])
-    start = pebble.concurrent.process(daemon=False, context=context)(_as_in_a_script)
+    options = {"daemon": False, "context": context}
+    start = pebble.concurrent.process(**options)(_as_in_a_script)
     with _starting_processes():
         return start(function, *arguments)
 

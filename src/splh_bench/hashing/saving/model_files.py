@@ -25,11 +25,11 @@ from splh_bench.files import replacing
 from splh_bench.fingerprint import content_of
 from splh_bench.hashing.global_generators import seeded_generators
 from splh_bench.hashing.learner import StreamLearner
-from splh_bench.hashing.migrations import SPLH_TARGET, former_parameters, former_splh_choices
 from splh_bench.hashing.plain_parameters import as_declared, plain_value, rich_types
+from splh_bench.hashing.saving.migrations import SPLH_TARGET, former_parameters, former_splh_choices
+from splh_bench.hashing.saving.trained_model import TrainedModel
 from splh_bench.hashing.splh import SPLH
 from splh_bench.hashing.state import is_tensor, tensor_as_array
-from splh_bench.hashing.trained_model import TrainedModel
 
 FORMAT_VERSION = 5
 _FINISHED = "_encoder"  # the key of the finished copy in a file
@@ -131,7 +131,8 @@ def _encode(value: Any, arrays: _Arrays) -> Any:
         case np.random.Generator() if isinstance(value.bit_generator, np.random.PCG64):
             return {"generator": value.bit_generator.state}
         case StreamLearner():
-            cls, state = type(value), value.__getstate__()
+            cls: Any = type(value)
+            state = value.__getstate__()
             state = {k: v for k, v in state.items() if k not in ("_finished_copy", "_reports")}
             state |= {name: plain_value(state[name]) for name in rich_types(cls) if name in state}
             state[_FINISHED] = _finished_copy(value)

@@ -1,6 +1,6 @@
-"""A retrieval task, and what the two tie rules report about each of its queries."""
+"""A set of queries with their database, what ranks it, and the scores of each query."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +12,6 @@ from splh_bench.errors import InputError
 from splh_bench.labels import UNLABELLED
 from splh_bench.metrics.codes import EqualRows, distinct, pack, sorted_by_value
 from splh_bench.metrics.kernels.top_k_search import Tiles
-from splh_bench.metrics.rankers import HAMMING, NoBitsError, Ranker
 
 PRECISION_KS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)
 
@@ -21,9 +20,42 @@ _SEARCH_BELOW = 1 / 20  # of the database; past that, ranking all of it is faste
 Item = TypeVar("Item")
 
 
+Ranked = tuple[np.ndarray, np.ndarray]
+"""Some items' ascending places in the database, and their levels. A level is a small whole number:
+a lower one is nearer, and items of one level tie."""
+
+
+class Ranker:
+    """It reads a search set's `queries` and `database`, whose form is its own affair."""
+
+    def rank(
+        self, search_set: "SearchSet", queries: np.ndarray, depth: int | None
+    ) -> Iterator[Ranked]:
+        """Yield each query's items: at least the nearest `depth` and all that tie with those."""
+        raise NotImplementedError
+
+    def search(self, search_set: "SearchSet", k: int) -> np.ndarray:
+        """Return the places (queries, k) of the nearest items, with ties in their order."""
+        ranked = self.rank(search_set, np.arange(len(search_set.queries)), k)
+        return np.array(
+            [places[np.argsort(levels, kind="stable")[:k]] for places, levels in ranked]
+        )
+
+    def query_codes(self, search_set: "SearchSet") -> np.ndarray | None:
+        """Return the queries' packed codes, or None if the database holds no binary codes."""
+        return None
+
+    def widths(self, n_bits: int) -> tuple[int, int] | None:
+        """Return the columns of the queries and of the database, if the code length fixes them."""
+        return None
+
+    def bytes_per_item(self, search_set: "SearchSet") -> int:
+        return -(-search_set.n_bits // 8)
+
+
 @dataclass
-class Task:
-    """Queries and a database, in the form that the `ranker` takes: by default, packed codes.
+class SearchSet:
+    """Queries and a database, in the form that the `ranker` takes, such as packed codes.
 
     Labels are class numbers from 0 (−1 for none), or boolean matrices.
     """
@@ -39,7 +71,7 @@ class Task:
     """Where each query stands in the database, to be left out of its own ranking."""
     neighbours: np.ndarray | None = None
     """In place of the labels: the places of each query's relevant items, filled up with −1."""
-    ranker: Ranker = HAMMING
+    ranker: Ranker = field(kw_only=True)
     query_rows: Any = None
     database_rows: Any = None
     """The rows of both sides in their dataset, for a ranker that looks their features up."""
@@ -99,24 +131,18 @@ class Task:
         """The length of a ranking."""
         return len(self.database) - (self.own_places is not None)
 
-    def of_queries(self, chosen: np.ndarray) -> "Task":
+    def of_queries(self, chosen: np.ndarray) -> "SearchSet":
         return self._part(
             chosen, "queries", "query_labels", "query_rows", "own_places", "neighbours"
         )
 
-    def in_part(self, chosen: np.ndarray) -> "Task":
+    def in_part(self, chosen: np.ndarray) -> "SearchSet":
         """Return the same queries with a part of the database. Relevance must go by labels."""
         return self._part(chosen, "database", "database_labels", "database_rows")
 
-    def _part(self, chosen: np.ndarray, *names: str) -> "Task":
+    def _part(self, chosen: np.ndarray, *names: str) -> "SearchSet":
         given = {name: rows for name in names if (rows := getattr(self, name)) is not None}
         return replace(self, **{name: rows[chosen] for name, rows in given.items()})
-
-    def by_hamming(self) -> "Task":
-        """Return the same codes, ranked by their Hamming distance."""
-        if (codes := self.ranker.query_codes(self)) is None:
-            raise NoBitsError("needs binary codes")
-        return replace(self, queries=codes, ranker=HAMMING)
 
     @cached_property
     def all_places(self) -> np.ndarray:
@@ -227,13 +253,13 @@ def _rows_by_value(values: np.ndarray, n_values: int) -> list[np.ndarray]:
 class QueryScores:
     """One row for each query. With averaged ties, each value is an expectation."""
 
-    def __init__(self, task: Task) -> None:
-        n = len(task.queries)
+    def __init__(self, search_set: SearchSet) -> None:
+        n = len(search_set.queries)
         self.average_precision = np.zeros(n)
         """0 without a hit."""
         self.precision_sum = np.zeros(n)
         """Over the hits: AP, before it is divided."""
         self.has_hit = np.zeros(n)
-        self.hits_at_k = np.zeros((n, len(task.ks)))
+        self.hits_at_k = np.zeros((n, len(search_set.ks)))
         self.in_ball = np.zeros(n, dtype=np.int64)
         self.relevant_in_ball = np.zeros(n, dtype=np.int64)

@@ -1,9 +1,9 @@
-"""The outcomes of an experiment, grouped and averaged."""
+"""The outcomes of an experiment, grouped and averaged. `Results` adds their captions."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,83 +12,17 @@ from splh_bench.errors import InputError
 from splh_bench.files import file_stem
 from splh_bench.records.collapsed_runs import is_collapsed
 from splh_bench.records.record import Outcome, Problem, Record
-from splh_bench.report import captions
+from splh_bench.report.model.estimates import Estimate, Metric, MissingScoreError
 from splh_bench.report.runs_csv import settings_of
 from splh_bench.report.style import Style, symbol
 from splh_bench.report.text import distinct, with_maths
 from splh_bench.specs import PluginSpec, RunSpec
 
 Key = TypeVar("Key", bound=Hashable)
-Metric = Callable[[Record], float]
-
-
-class MissingScoreError(InputError):
-    """A record lacks the score `name`."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(f"These runs have no {name}. List the score under the experiment's scores")
-        self.name = name
-
-
-def final(name: str) -> Metric:
-    """Return the metric that reads a score at the end of the stream."""
-
-    def read(record: Record) -> float:
-        if name not in record.checkpoints[-1]:
-            if name.endswith("_seconds"):  # imported codes have no times
-                return np.nan
-            raise MissingScoreError(name)
-        return record.checkpoints[-1][name]
-
-    return read
-
-
-def training_time(runs: "Results") -> Metric:
-    """Return the metric of training time: by the clock, or CPU time if any run was slowed."""
-    name = "train_cpu_seconds" if runs.was_busy else "train_seconds"
-    # Records without a CPU time are from an idle machine, where the two agree.
-    return lambda record: record.checkpoints[-1].get(name, final("train_seconds")(record))
-
-
-def mean_over_stream(name: str) -> Metric:
-    """Return the metric that averages a score's checkpoints, which this field calls its AUC."""
-
-    def read(record: Record) -> float:
-        values = [at[name] for at in record.checkpoints if name in at]
-        return float(np.mean(values)) if values else final(name)(record)
-
-    return read
-
-
-def mean_over_k(record: Record) -> float:
-    """Return the mean of the final Precision@K over K, which this field calls its AUC."""
-    return float(np.mean(record.checkpoints[-1]["precision_at_k"]))
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """One value for each seed and fold."""
-
-    values: dict[tuple[int, int], float]
-
-    @property
-    def mean(self) -> float:
-        return float(np.mean(list(self.values.values())))
-
-    @property
-    def std(self) -> float | None:
-        return float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else None
-
-    @cached_property
-    def by_seed(self) -> pd.Series:
-        """Each seed's mean over its folds."""
-        return (
-            pd.Series(list(self.values.values())).groupby([seed for seed, _ in self.values]).mean()
-        )
-
-
-@dataclass(frozen=True)
-class Results:
+class RunGroup:
     """An experiment's outcomes, or some of them."""
 
     name: str
@@ -157,10 +91,6 @@ class Results:
         """The records of the runs that ended with next to no distinct codes."""
         return [record for record in self.records if is_collapsed(record)]
 
-    def describe_collapse(self) -> str:
-        """Return a phrase such as "2 of 3 runs ended with only one distinct code"."""
-        return captions.describe_collapse(self)
-
     @property
     def was_busy(self) -> bool:
         return any(record.was_busy for record in self.records)
@@ -177,8 +107,8 @@ class Results:
 
     @property
     def method_label(self) -> str:
-        """The label with all its marks. On one of several datasets, it may be "(extended)"."""
-        spec = max(self.specs, key=lambda spec: len(spec.traits.marks))
+        """The label, with those marks such as "(offline)" that hold for all of these runs."""
+        spec = min(self.specs, key=lambda spec: len(spec.traits.marks))
         label, maths = spec.method.label, spec.method.math_label
         if maths and spec.traits.marks:
             maths += f" ({', '.join(spec.traits.marks)})"
@@ -193,7 +123,7 @@ class Results:
     def is_reference(self) -> bool:
         return self.spec.traits.is_reference
 
-    def without_references(self) -> "Results":
+    def without_references(self) -> Self:
         return self.where(lambda outcome: not outcome.request.spec.traits.is_reference)
 
     @property
@@ -234,41 +164,41 @@ class Results:
     def higher_is_better(self, score: str) -> bool:
         return self.score(score).create().higher_is_better
 
-    def where(self, keep: Callable[[Outcome], object]) -> "Results":
+    def where(self, keep: Callable[[Outcome], object]) -> Self:
         return replace(self, outcomes=list(filter(keep, self.outcomes)))
 
-    def by(self, key: Callable[[RunSpec], Key]) -> dict[Key, "Results"]:
+    def by(self, key: Callable[[RunSpec], Key]) -> dict[Key, Self]:
         """Group the runs by a key of their specs, in order of first appearance."""
         keys = pd.Series(list(map(key, self.specs)), dtype=object)
         numbers = pd.factorize(keys, use_na_sentinel=False)[0]
         return {key(group.spec): group for group in self._groups(numbers)}
 
-    def group_by(self, *columns: str) -> list["Results"]:
+    def group_by(self, *columns: str) -> list[Self]:
         """Group the runs by these columns of `frame`, in order of first appearance."""
         if not (columns and self.outcomes):
             return [self] if self.outcomes else []
         return self._groups(self.frame.groupby(list(columns), sort=False).ngroup().to_numpy())
 
-    def by_dataset(self) -> list["Results"]:
-        """The runs on one dataset lack no other."""
+    def by_dataset(self) -> list[Self]:
+        """Group the runs by their dataset. A group names no other dataset as `missing`."""
         groups = self.group_by("dataset", "dataset_digest")
         for group in groups:
             vars(group)["missing"] = []
         return groups
 
-    def by_method(self) -> dict[str, "Results"]:
+    def by_method(self) -> dict[str, Self]:
         return {runs.spec.method.name: runs for runs in self.group_by("method")}
 
-    def by_bits(self) -> dict[int, "Results"]:
+    def by_bits(self) -> dict[int, Self]:
         return dict(sorted((runs.spec.bits, runs) for runs in self.group_by("bits")))
 
-    def by_method_and_bits(self) -> dict[tuple[str, int], "Results"]:
+    def by_method_and_bits(self) -> dict[tuple[str, int], Self]:
         return {(r.spec.method.name, r.spec.bits): r for r in self.group_by("method", "bits")}
 
-    def by_variant(self) -> dict[str, "Results"]:
+    def by_variant(self) -> dict[str, Self]:
         return {runs.outcomes[0].request.variant: runs for runs in self.group_by("variant")}
 
-    def _groups(self, numbers: np.ndarray) -> list["Results"]:
+    def _groups(self, numbers: np.ndarray) -> list[Self]:
         """Return a group for each number that the runs have. Each gets its rows of `frame`."""
         groups = []
         for number in np.unique(numbers):
@@ -328,26 +258,6 @@ class Results:
     def stem(self, *parts: str) -> str:
         """Return a file name. It holds the user's changes, so the usual outputs are kept."""
         return file_stem(self.name, *parts, *self.changes)
-
-    def notes(self) -> captions.Notes:
-        """Return what a reader of any output of these runs has to know, by topic."""
-        return captions.notes_of(self)
-
-    def caveats(self) -> list[str]:
-        """Return the sentences of `notes`, on every topic."""
-        return self.notes().sentences()
-
-    def describe_seeds(self) -> str:
-        """Return a phrase such as "means over seeds 0, 1, 2"."""
-        return captions.describe_seeds(self)
-
-    def describe_sizes(self) -> str:
-        """Return sentences on the queries, the stream and the mAP of runs that share them."""
-        return captions.describe_sizes(self)
-
-    def protocol_notes(self) -> list[str]:
-        """Return the seeds and the sizes, and any conditions that only some of the splits have."""
-        return captions.protocol_notes(self)
 
 
 def _as_cell(value: Any) -> Any:

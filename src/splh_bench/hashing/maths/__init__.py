@@ -1,0 +1,1 @@
+"""Pieces of maths that several methods share."""
