@@ -36,7 +36,7 @@ def _picture(results: Results) -> list[Figure]:
     for panel, runs in zip(figure.panels, chosen.by_dataset(), strict=True):
         _add_the_papers_lines(panel, runs)
     figure.notes.insert(0, "Solid lines are ours, and dashed lines the paper's.")
-    return [figure]
+    return [replace(figure, gist="")]  # the tables say how far we are from the paper
 
 
 def _add_the_papers_lines(panel: Panel, runs: Results) -> None:

@@ -48,13 +48,6 @@ class Record:
         return digest([self.spec.identity(), self.code["method"], machine, *inputs])
 
     @property
-    def made_by(self) -> str:
-        """Such as "splh-bench 1.0.0 at commit 1a2b3c4"."""
-        release = f"splh-bench {self.provenance['versions']['splh-bench']}"
-        commit = self.provenance["git_commit"]
-        return f"{release} at commit {commit}" if commit else release
-
-    @property
     def was_busy(self) -> bool:
         """Whether other work slowed a timed run, so that only its CPU time means anything."""
         return self.provenance.get("busy", False)

@@ -182,12 +182,12 @@ def protocol_notes(runs: RunGroup) -> list[str]:
     groups = runs.by(lambda spec: (spec.dataset, spec.split.name, repr(spec.split.parameters)))
     for group in groups.values():
         own = [text for text in shared_conditions(group.specs) if text not in of_all]
-        sizes = describe_sizes(group)
+        dataset, sizes = group.spec.dataset, describe_sizes(group)
         if len(runs.by_dataset()) > 1:
-            sizes = f"{group.spec.dataset.label}: {sizes}"
-        is_usual = group.spec.split.name == "test"
-        subject, scope = group.spec.dataset.title, Scope.DATASET if is_usual else Scope.EXPERIMENT
-        notes += [*_of_the_experiment(own), Note(sizes, scope, subject)]
+            sizes = f"{dataset.label}: {sizes}"
+        elif group.spec.split.name == "test":
+            sizes = Note(sizes, Scope.DATASET, dataset.title)
+        notes += [*_of_the_experiment(own), sizes]
     return distinct(notes)
 
 
@@ -253,12 +253,27 @@ def _record_notes(runs: RunGroup) -> list[str]:
         notes += ["Times are CPU time.", Note(advice, Scope.COMMAND)]
     reused = runs.where(lambda outcome: outcome.record and outcome.record.is_reused)
     if n_reused := len(reused.records):
-        made_by = with_and(sorted({record.made_by for record in reused.records}))
+        made_by = _releases_and_commits(reused)
         which = f"{n_reused:,} of the {len(runs.records):,} runs, of {_some_of(reused, runs)},"
         if n_reused == len(runs.records):
             which = "All runs"
         notes.append(Note(f"{which} are reused. They were made by {made_by}.", Scope.COMMAND))
     return notes
+
+
+def _releases_and_commits(runs: RunGroup) -> str:
+    commits: dict[str, set[str]] = {}
+    for record in runs.records:
+        release = f"splh-bench {record.provenance['versions']['splh-bench']}"
+        commits.setdefault(release, set()).update(filter(None, [record.provenance["git_commit"]]))
+    return with_and(
+        [
+            f"{release} at commit{'s' if len(some) > 1 else ''} {with_and(sorted(some))}"
+            if some
+            else release
+            for release, some in sorted(commits.items())
+        ]
+    )
 
 
 def _change_notes(changes: list[str]) -> list[str]:

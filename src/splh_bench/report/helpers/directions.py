@@ -7,7 +7,7 @@ from typing import Any
 from splh_bench.records.record import Outcome
 from splh_bench.report.figure import Figure
 from splh_bench.report.model.table import Cell, Table
-from splh_bench.report.notes import Note, as_note
+from splh_bench.report.notes import Note, Scope, as_note
 from splh_bench.report.results import Results
 from splh_bench.report.text import distinct
 from splh_bench.views import VIEWS, directions
@@ -15,7 +15,7 @@ from splh_bench.views import VIEWS, directions
 ARROWS = dict(zip(directions(len(VIEWS)), ("I→T", "T→I"), strict=True))
 """The usual short name of each direction."""
 
-ABOUT_ARROWS = "In I→T an image finds texts, and in T→I a text finds images."
+ABOUT_ARROWS = Note("In I→T an image finds texts, and in T→I a text finds images.", Scope.REPORT)
 
 
 def has_two_views(results: Results) -> bool:
