@@ -71,6 +71,9 @@ class MIHash(OnlineHasher):
             if trained.information(near) - published.information(near) > self.theta:
                 self.W_, published = self.W_trained_.copy(), trained
 
+    def _check_weights(self) -> None:
+        self._check_size(self.W_trained_)  # the trigger would never publish diverged weights
+
     def _make_room(self, n_new: int, n_classes: int) -> None:
         """Add empty places while the reservoir fills, and a column for each new class."""
         added = min(n_new, self.reservoir_size - len(self.reservoir_))

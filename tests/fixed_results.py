@@ -16,16 +16,20 @@ from tests.methods.test_contract import CROSS_MODAL
 FILE = TESTS / "fixed_results.json"
 _NOT_FIXED = ("seconds", "search_ms", "state_mb")
 _LISTS = ("top_ten", "precision_at_k", "task_matrix", "compatibility_matrix", "convergence")
+_BEFORE_CHAOS = {"okh": 100, "adapthash": 200, "mihash": 200, "rohlse": 250}
+"""On a longer stream, another processor's rounding sends these methods along another path."""
+
+
+def _of_method(name):
+    words = f"method={name}" + (" dataset=digit_halves" if name in CROSS_MODAL else "")
+    return f"{words} dataset.stream={_BEFORE_CHAOS[name]}" if name in _BEFORE_CHAOS else words
 
 
 def commands():
     names = composer().files.names
     scores = sorted({*names("score")} - {*_LISTS, "search_ms", "forgetting", "map_over_tasks"})
     return [
-        *(
-            f"method={name}" + (" dataset=digit_halves" if name in CROSS_MODAL else "")
-            for name in sorted({*names("method")} - {"imported"})
-        ),
+        *map(_of_method, sorted({*names("method")} - {"imported"})),
         *(f"method=classifier split={name}" for name in sorted(names("split"))),
         *(f"method=classifier split=tasks {name}=0.3" for name in sorted(names("corruption"))),
         *(f"method=classifier {name}=0.3" for name in sorted(names("corruption"))),

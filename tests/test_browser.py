@@ -1,10 +1,12 @@
 """The published report and the manual's site, in Chromium."""
 
+import json
 import runpy
 import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from selenium import webdriver
@@ -37,7 +39,8 @@ def test_the_verdict_comes_before_any_score(browser):
     browser.get(REPORT)
     first_screen = " ".join(p.text for p in find(browser, "body > p") if p.location["y"] < 600)
     assert "do not reproduce" in first_screen
-    assert "10 claims" in first_screen
+    assert "10 claims" in find(browser, ".section .gist")[0].text
+    assert len(find(browser, "body > h2")) == 3
     assert all(find(browser, link.get_dom_attribute("href")) for link in find(browser, "nav a"))
     assert all(section.find_elements("class name", "gist") for section in find(browser, ".section"))
 
@@ -100,13 +103,14 @@ def site(tmp_path):
         server.shutdown()
 
 
-def test_the_site_has_the_report_folds_its_tables_and_finds_odd_words(browser, site):
+def test_the_site_links_to_the_one_report_and_finds_odd_words(browser, site):
     browser.get(f"{site}/results/report.html")
     assert find(browser, ".choices")
-    browser.get(f"{site}/results/report_page.html")
-    folded = find(browser, "article details")
-    assert len(folded) >= 7
-    assert all(one.find_elements("tag name", "table") for one in folded)
+    browser.get(f"{site}/index.html")
+    assert not find(browser, "a[href*='report_page'], a[href$='report.md']")
+    assert find(browser, "article a[href$='results/report.html']")
+    index = json.loads(Path("site/search/search_index.json").read_text("utf-8"))
+    assert not [one for one in index["docs"] if one["location"].startswith("results/tables")]
     for word, expected in (("--config-dir", "config"), ("label: Birds", "birds"), ("λ1", "λ1")):
         browser.get(f"{site}/docs/reference/methods.html")
         browser.execute_script("scrollTo(0, 3000)")

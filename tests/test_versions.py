@@ -15,9 +15,6 @@ from tests.helpers import ROOT, read_csv
 
 pytestmark = pytest.mark.slow
 
-CHAOTIC = ("method=okh", "method=adapthash", "method=mihash", "method=rohlse")
-"""Another processor's rounding sends these along another path."""
-
 
 @pytest.mark.parametrize("words", fixed_results.commands())
 def test_a_result_moves_only_with_its_version(words):
@@ -25,10 +22,7 @@ def test_a_result_moves_only_with_its_version(words):
     now = fixed_results.result_of(words)
     assert now["versions"] == fixed.get("versions"), "run `python -m tests.fixed_results`"
     advice = "raise the version of the part that has changed, or CORE_VERSION"
-    if words.startswith(CHAOTIC):
-        assert now["scores"]["map"] == pytest.approx(fixed["scores"]["map"], abs=0.12), advice
-    else:
-        assert now["scores"] == pytest.approx(fixed["scores"], abs=0.005, rel=0.005), advice
+    assert now["scores"] == pytest.approx(fixed["scores"], abs=0.005, rel=0.005), advice
 
 
 @cache

@@ -73,7 +73,21 @@ def test_a_section_on_two_datasets_with_streams_needs_no_editing(cli, mine):
     text = " ".join(path.read_text("utf-8") for path in folder.rglob("*.tex"))
     assert not re.search(r"ties=|no\\_hit|Repeat the|\bours\b|splh-bench", text)
     assert text.count("items repeat another") == text.count("20 queries a class") == 1
-    assert "averaged over all orders" in (folder / "protocol.tex").read_text("utf-8")
+    protocol = (folder / "protocol.tex").read_text("utf-8")
+    assert "averaged over all orders" in protocol
+    assert "centred on the mean of all items" in protocol
+    assert (
+        {*re.findall(r"\\ref{(.*?)}", protocol)} <= {*re.findall(r"\\label{(.*?)}", text)} != set()
+    )
+    printed, rest = (
+        re.findall(r"/((?:tables|figures)/.*)}", (folder / name).read_text())
+        for name in ("results.tex", "appendix.tex")
+    )
+    written = [
+        path.relative_to(folder).with_suffix("").as_posix() for path in folder.glob("*/*.tex")
+    ]
+    assert sorted(printed + rest) == sorted(written)
+    assert len(printed) < len(rest)
 
 
 @pytest.mark.slow
@@ -86,7 +100,7 @@ def test_a_focus_that_cannot_run_is_refused_before_any_baseline_does(cli, mine):
 
 
 @pytest.mark.slow
-def test_marks_follow_scipys_paired_test_with_holms_correction(cli, mine):
+def test_marks_follow_scipys_paired_test_with_holms_correction_by_column(cli, mine):
     write({"mine/method/twin.yaml": "defaults: [hcoh, _self_]\neta: 0.21"})
     ended = cli(
         mine,
@@ -101,10 +115,12 @@ def test_marks_follow_scipys_paired_test_with_holms_correction(cli, mine):
     places = [(method, bits) for method in ("lsh", "twin", "classifier") for bits in ("8", "16")]
     tests = {place: ttest_rel(values("hcoh", place[1]), values(*place)) for place in places}
     expected = dict.fromkeys(places, "")
-    for rank, place in enumerate(sorted(places, key=lambda place: tests[place].pvalue)):
-        if tests[place].pvalue >= 0.05 / (len(places) - rank):
-            break
-        expected[place] = "better" if tests[place].statistic > 0 else "worse"
+    for bits in ("8", "16"):
+        column = sorted((p for p in places if p[1] == bits), key=lambda p: tests[p].pvalue)
+        for rank, place in enumerate(column):
+            if tests[place].pvalue >= 0.05 / (len(column) - rank):
+                break
+            expected[place] = "better" if tests[place].statistic > 0 else "worse"
     rows = read_csv(next(Path("outputs/tables").glob("main_table*.csv")))
     assert [row["method"] for row in rows] == ["LSH", "HCOH [twin]", "Classifier", "HCOH [hcoh]"]
     found = [row[f"map_{bits}_bits_focus_is"] for row in rows[:3] for bits in (8, 16)]
@@ -239,7 +255,8 @@ def test_a_section_has_parameters_times_convergence_and_maths(cli):
     assert all(r"Ours 5\% $\ell_2$" in tex[name] for name in ("main_table", "protocol.tex", "cost"))
     assert r"$\alpha$: 1, 100; $\beta_{\mathrm{pair}}$: 1, 3" in tex["parameters"]
     assert r"against $\alpha$ and $\beta_{\mathrm{pair}}$" in tex["heat_map"]
-    assert "HCOH (extended)" in tex["main_table"]
+    assert "HCOH (extended)" not in tex["main_table"]
+    assert "Extended on tagged.npz" in tex["main_table"]
     assert "Not tuned on tagged.npz" in tex["main_table"]
     assert "[" not in read_csv(next(folder.glob("tables/ablation*.csv")))[1]["map_8_bits_change"]
     (main,) = (path for path in folder.glob("tables/main*.csv") if "precision" not in path.name)

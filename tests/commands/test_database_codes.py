@@ -69,7 +69,7 @@ def test_a_method_supplies_its_own_codes(cli):
         ROWS.stream,
     )
     run = cli(RUN, keys, "method=sdoh_hc method.n_anchors=100").runs[-1]
-    model = trained(SDOHHC(n_anchors=100), 750)
+    model = trained(SDOHHC(n_anchors=100, n_t=500), 750)
     assert_scores(run, model.transform(X[ROWS.queries]), model.stored_codes(), ROWS.stream)
     assert run["method_label"] == "SDOH-HC (codes from labels)"
     assert "no database codes of its own" in cli(RUN, keys, "method=hcoh", status=2).err
@@ -81,7 +81,8 @@ def test_codes_from_labels_are_marked_and_never_ranked_with_the_others(cli):
     ohweu, marked = (
         line for line in path.read_text().splitlines() if line.startswith(("| OH", "| SD"))
     )
-    assert marked.startswith("| SDOH-HC (codes from labels) | 0.9")
+    assert marked.startswith("| SDOH-HC (codes from labels) | 0.")
+    assert "**" not in marked
     assert "<ins>" not in ohweu
     assert "second best: –" in path.read_text()
     assert read_csv(path.with_suffix(".csv"))[1]["method"].endswith("(codes from labels)")

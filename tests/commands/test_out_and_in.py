@@ -105,6 +105,23 @@ def test_codes_of_format_2_keep_their_asymmetric_ranking(cli):
     assert f"{expected:.4f}" not in cli(["score", path], "--score map --ranking hamming").out
 
 
+def test_saved_codes_and_a_split_of_version_3_keep_the_neighbours_that_tie(cli):
+    folder = TESTS / "formats" / "saved_v3"
+    with np.load(folder / "codes.npz") as file:
+        queries, database, near = (
+            file[name] for name in ("query_codes", "database_codes", "neighbours")
+        )
+    relevant = (near[:, :, None] == np.arange(len(database))).any(axis=1)
+    assert len({*relevant.sum(axis=1)}) > 1
+    order = np.argsort((queries[:, None] != database).sum(axis=2), axis=1, kind="stable")
+    hits = np.take_along_axis(relevant, order, axis=1)
+    precisions = hits.cumsum(axis=1) / np.arange(1, len(database) + 1)
+    expected = np.mean((precisions * hits).sum(axis=1) / hits.sum(axis=1))
+    assert f"{expected:.4f}" in cli(["score", str(folder / "codes.npz")], "--score map").out
+    with np.load(folder / "split.npz") as split:
+        assert len(split["query_rows"]) == len(queries)
+
+
 def test_features_without_labels_are_scored_by_their_neighbours(cli):
     np.save("bare.npy", np.random.default_rng(0).normal(size=(300, 6)))
     assert "dataset.labels=none dataset.neighbours=N" in cli("dataset=bare.npy", status=2).err

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from splh_bench.metrics import task
+from splh_bench.metrics import search_set
 from splh_bench.records import record as records
 from splh_bench.records import store
 from splh_bench.records.record_format import from_line, to_line
@@ -194,4 +194,4 @@ def test_a_record_says_what_made_it_and_names_no_folder(cli, own_file):
 
 
 def test_the_stored_places_of_precision_are_the_evaluators():
-    assert tuple(task.PRECISION_KS) == records.PRECISION_KS
+    assert tuple(search_set.PRECISION_KS) == records.PRECISION_KS

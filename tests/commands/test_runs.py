@@ -53,7 +53,7 @@ def test_a_number_is_the_same_however_it_is_typed(cli):
 
 def test_a_small_file_gets_a_scaled_protocol_which_is_printed(cli, own_file):
     ended = cli(f"dataset=file dataset.path={own_file} method=hcoh")
-    assert "5 queries a class; a stream of 360, checkpoints every 36" in ended.err
+    assert "5 queries a class; a stream of 360, checkpoints every 50" in ended.err
     assert float(ended.runs[-1]["map"]) > 0.5
 
 
@@ -94,7 +94,8 @@ def test_a_sweep_shows_a_parameter_that_was_set_for_all_of_its_methods():
     words = "dataset=digits method=splh,hcoh method.eta=0.2 bits=8 jobs=1"
     table, plot = splh_bench.run("-m", *words.split()).values()
     assert table.title.endswith("η = 0.2")
-    assert plot.heading.endswith("η = 0.2")
+    assert plot.title.endswith("η = 0.2")
+    assert not plot.heading
 
 
 def test_tuning_picks_the_best_on_the_validation_split(cli):

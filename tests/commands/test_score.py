@@ -250,7 +250,7 @@ def test_the_padding_of_packed_codes_is_dropped(cli, n_bits, order):
     [
         (WORDS * 1.0, "--packed 64", "lost their last bits"),
         (BYTES, "--packed 32", "not packed into these 8 columns"),
-        (BITS, "--packed 512", "not packed into"),
+        (BITS, "--packed 512", "have 64 bits, not 512"),
         (BYTES, "--packed 64 --threshold 0", "take no threshold"),
         (BYTES, "--packed yes", "length in bits"),
     ],

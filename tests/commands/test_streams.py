@@ -257,7 +257,7 @@ def test_a_table_of_streams_states_the_length_of_a_shorter_one(cli):
     ended = cli("experiment=robustness dataset=digits method=lsh bits=8 seed=0 streams=long_tail")
     lengths = {int(run["n_seen"]) for run in ended.runs}
     assert len(lengths) == 2
-    assert f"That stream has {min(lengths)} samples." in " ".join(ended.out.split())
+    assert f"“Long tail (ratio 100)” has {min(lengths)} samples." in " ".join(ended.out.split())
 
 
 def test_head_and_tail_go_by_the_counts_in_the_stream():
@@ -314,10 +314,8 @@ def test_the_caption_says_what_noise_did_to_multi_hot_labels(cli):
     (path,) = Path("outputs/saved").glob("*/*/split.npz")
     given = np.load(path)["stream_labels"]
     changed = (given != np.c_[np.eye(6)[y], y < 1][np.load(path)["stream_rows"]]).any(axis=1).mean()
-    assert (
-        f"{changed:.0%} of the samples change, and {1 - given.any(axis=1).mean():.0%} have no"
-        in text
-    )
+    assert f"{changed:.0%} of the samples change with" in text
+    assert f"and {1 - given.any(axis=1).mean():.0%} have no label left" in text
     assert "30% of the tags are taken" in text
 
 

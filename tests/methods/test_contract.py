@@ -68,6 +68,20 @@ def test_diverging_weights_never_become_codes(name, parameters):
         model.transform(X)
 
 
+@pytest.mark.parametrize("value", [1e30, np.nan])
+def test_divergence_is_found_whatever_the_weights_are_called(value):
+    class Mine(OnlineHasher):
+        def _update(self, X, y):
+            self.projection_ = np.full((X.shape[1], self.n_bits), value)
+
+        def _project(self, X):
+            return X @ self.projection_
+
+    X, y = clusters(50, 4, 2)
+    with pytest.raises(DivergenceError):
+        Mine().fit(X, y).transform(X)
+
+
 @pytest.mark.parametrize("name", METHODS)
 def test_multi_hot_labels_are_learned_or_refused(name):
     X, y = clusters(1200, 64, 6)

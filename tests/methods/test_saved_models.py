@@ -167,7 +167,7 @@ def test_two_names_for_one_array_stay_one():
     assert loaded.layers_[0] is loaded.W_ is not loaded.copy_
 
 
-@pytest.mark.parametrize("folder", ["model_v3_open_ridge", "model_v4"])
+@pytest.mark.parametrize("folder", ["model_v3_open_ridge", "model_v4", "model_v5"])
 def test_later_models_keep_their_codes_and_go_on_as_they_did(folder):
     with np.load(TESTS / "formats" / folder / "expected.npz") as expected:
         X, y, model = (

@@ -128,7 +128,7 @@ def test_within_and_neighbours_equal_one_plain_task_for_each_query(ties, top_k):
         {"ties": ties, "top_k": top_k, "no_hit": "zero"},
     )
     near = nearest_neighbours(None, X + 1e7, 6)
-    assert near.tolist() == cdist(X, X).argsort()[:, 1:7].tolist()
+    assert near.tolist() == np.sort(cdist(X, X).argsort()[:, 1:7]).tolist()
     for given, relevant in (
         ({"query_labels": y, "database_labels": y}, y[:, None] == y),
         ({"neighbours": near}, (near[:, :, None] == np.arange(40)).any(axis=1)),

@@ -177,7 +177,8 @@ def test_a_run_ranks_by_its_models_decision_function_and_so_do_its_saved_codes(c
     for words in ([str(folder / "codes.npz")], ["own.npz", "--ranking", "asymmetric"]):
         assert f"{expected:.4f}" in cli("score", words).out
     keys = "dataset=digits method=imported method.path=own.npz ranking=asymmetric results_dir=in"
-    np.savez("own.npz", query_codes=values, database_codes=codes)
+    split_id = np.load(folder / "codes.npz")["split_id"]
+    np.savez("own.npz", query_codes=values, database_codes=codes, split_id=split_id)
     assert f"{expected:.4f}" in cli(keys).out
 
 

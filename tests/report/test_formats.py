@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shutil
+import statistics
 import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -154,14 +155,16 @@ def test_nothing_leaves_the_canvas_or_overlaps(n_panels, n_lines, label):
 
 
 @pytest.mark.parametrize("xs", [[1], [1, 2]], ids=["bar", "band"])
-def test_a_band_or_bar_spans_the_seeds_and_no_more(xs):
-    """One low seed puts the mean plus a deviation above every seed. Folds count within a seed."""
+def test_a_band_or_bar_spans_the_standard_deviation_that_the_csv_gives(xs):
     values = {(0, 0): 0.0, (0, 1): 0.2, (1, 0): 0.6, (1, 1): 0.8, (2, 0): 0.7, (2, 1): 0.7}
     line = Line("M", nth_style(0), "data", dict.fromkeys(xs, Estimate(values)))
-    (axes,) = Figure("", "", [Panel("", "x", "y", [line])]).draw().axes
+    drawn = Figure("", "", [Panel("", "x", "y", [line])])
+    (axes,) = drawn.draw().axes
     (spread,) = axes.collections
     heights = spread.get_paths()[0].vertices[:, 1]
-    assert (heights.min(), heights.max()) == pytest.approx((0.1, 0.7))
+    mean, std = (drawn.data_rows()[0][name] for name in ("mean", "std"))
+    assert std == pytest.approx(statistics.stdev(values.values()), abs=1e-6)
+    assert (heights.min(), heights.max()) == pytest.approx((mean - std, mean + std), abs=1e-5)
 
 
 def test_the_legend_names_only_the_lines_that_are_drawn():

@@ -73,7 +73,9 @@ def test_a_methods_notes_are_in_each_output_once(name):
     assert outputs
     for output in outputs:
         text = as_markdown(output) if isinstance(output, Table) else " ".join(output.notes)
-        assert (text.count(NOTE), text.count(TUNING_NOTE)) == (1, 1)
+        assert text.count(NOTE) == 1
+        assert output.notes.count(TUNING_NOTE) == 1
+        assert not (isinstance(output, Table) and TUNING_NOTE in text)  # it is for the terminal
 
 
 def test_the_leaderboard_keeps_a_warning_whatever_its_words():
