@@ -195,3 +195,18 @@ def test_everything_published_is_what_todays_code_draws_from_valid_records(cli):
         if path.name.startswith(("leaderboard", "robustness", "worth")):
             assert "Places205" not in text
         assert text == Path("results", *path.parts[1:]).read_text("utf-8"), path
+
+
+def test_the_published_report_says_each_general_note_once():
+    page = re.sub(r'"data:[^"]*"', "", (ROOT / "results" / "report.html").read_text("utf-8"))
+    for passage in (
+        "at commit",
+        "bfloat16",
+        "its default number of rounds",
+        "no published method:",
+    ):
+        assert page.count(passage) == 1, passage
+    for path in (ROOT / "results" / "tables").glob("table4*.md"):
+        text = path.read_text("utf-8")
+        assert "rebuilt" in text
+        assert not re.search("commit|bfloat16", text)

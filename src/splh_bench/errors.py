@@ -9,16 +9,16 @@ class InputError(ValueError):
 
 
 class MissingDataError(InputError):
-    """A dataset is not on this machine and could not be fetched. `ways_on` say what can be done."""
+    """A dataset is not on this machine and could not be fetched. `remedies` say what to do."""
 
-    def __init__(self, cause: str, *ways_on: str) -> None:
-        super().__init__(cause, *ways_on)
-        self.cause, self.ways_on = cause, ways_on
+    def __init__(self, cause: str, *remedies: str) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = cause, remedies
 
     def __str__(self) -> str:
-        if not self.ways_on:
+        if not self.remedies:
             return self.cause
-        return "\n".join([f"{self.cause} You can:", *(f"- {way}" for way in self.ways_on)])
+        return "\n".join([f"{self.cause} You can:", *(f"- {way}" for way in self.remedies)])
 
 
 class UnparsableFileError(Exception):

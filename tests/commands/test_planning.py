@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 
 from splh_bench.config.composer import Composer
@@ -12,8 +13,8 @@ from tests.helpers import composer, record_files, write
 
 
 def assert_as_hydra_composes(some_composer, choices):
-    quick = some_composer._side_by_side(choices)
-    whole = some_composer._as_a_whole(tuple(some_composer._group_words(choices)))
+    quick = some_composer._composed_without_hydra(choices)
+    whole = some_composer._composed_as_a_whole(tuple(some_composer._group_words(choices)))
     assert (quick.tree, quick.experiment) == (whole.tree, whole.experiment), choices
     assert quick.names.items() <= whole.names.items()
 
@@ -26,7 +27,7 @@ def test_every_built_in_file_is_read_as_hydra_composes_it(group):
 
 
 def test_a_command_on_built_in_files_composes_no_job_with_hydra(cli, monkeypatch):
-    monkeypatch.setattr(Composer, "_as_a_whole", None)
+    monkeypatch.setattr(Composer, "_composed_as_a_whole", None)
     assert len(cli("experiment=table6 dataset=digits method=lsh,hcoh bits=8 seed=0").runs) == 2
 
 
@@ -56,3 +57,17 @@ def test_every_key_of_the_protocol_reaches_the_command_the_csv_and_an_axis(cli):
         if field.name not in ("split", "validation"):  # the split's own file gives these
             command = replace(record, spec=replace(record.spec, protocol=protocol)).command
             assert any(word.endswith(f"{field.name}=4321") for word in shlex.split(command))
+
+
+def test_a_list_of_values_cannot_slip_past_an_experiments_own_value(cli):
+    for values in ("by_class,test", "test,by_class"):
+        assert (
+            "sets split itself"
+            in cli(f"experiment=by_class dataset=digits split={values}", status=2).err
+        )
+
+
+def test_items_with_very_many_tags_leave_half_of_them_for_the_stream(cli):
+    rng = np.random.default_rng(0)
+    np.savez("tagged.npz", features=rng.normal(size=(400, 8)), labels=rng.random((400, 40)) < 0.4)
+    assert cli("dataset=tagged.npz method=lsh curve=false").runs[0]["n_seen"] == "200"

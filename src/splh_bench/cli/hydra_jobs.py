@@ -1,6 +1,7 @@
 """What Hydra does around a command's work: its output folder, callbacks and launcher."""
 
 import logging
+import re
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
@@ -84,7 +85,7 @@ def _warn_of_unused_keys(command: Command) -> None:
         files = composer.files
         own = [files.users_file(f"{g}/{name}") for g in GROUPS for name in files.own_names(g)]
         text = repr([OmegaConf.to_container(command.cfg), own])
-        for key in sorted(key for key in added if f"${{{key}" not in text):
+        for key in sorted(added - {*re.findall(r"\$\{([\w-]+)", text)}):
             log.warning(f"Warning: {key} has no effect, since nothing refers to it.")
 
 

@@ -37,7 +37,7 @@ class _Composition:
     """What a user's primary config, or a file with `# @package _global_`, sets."""
     hydra_presets: list[str] = field(default_factory=list)
     """The keys of Hydra's own config that those files set."""
-    own_method: dict[str, Any] = field(default_factory=dict)
+    users_method_keys: dict[str, Any] = field(default_factory=dict)
     """What a user's files in `method/` set."""
 
 
@@ -85,9 +85,11 @@ class Composer:
         choices = self._with_dataset_path(self.with_presets(typed))
         composed = self._composition(choices)
         values = {key: value for key, value in choices.items() if not self.is_group(key)}
-        tree, own_method = copy.deepcopy(composed.tree), composed.own_method
+        tree, users_method_keys = copy.deepcopy(composed.tree), composed.users_method_keys
         with_hydra = partial(self._composed_by_hydra, tuple(self._group_words(choices)))
-        job = JobConfig(tree, composed.names, values, own_method, self._converter, with_hydra)
+        job = JobConfig(
+            tree, composed.names, values, users_method_keys, self._converter, with_hydra
+        )
         if overlay := self.files.overlay(job.name("method")):
             job.set({"method": overlay})
         job.set(values)
@@ -98,7 +100,8 @@ class Composer:
         checked = [
             word for word in words if word[0] in "+~" and not self.is_group(self.key_of(word))
         ]
-        plain = {key: choices[key] for key in choices.keys() - map(self.key_of, checked)}
+        checked_keys = {*map(self.key_of, checked)}
+        plain = {key: value for key, value in choices.items() if key not in checked_keys}
         return self._compose([*self.plain_words(plain), *checked])
 
     def plain_words(self, choices: Choices) -> list[str]:
@@ -164,13 +167,13 @@ class Composer:
     def _composition(self, choices: Choices) -> _Composition:
         words = tuple(self._group_words(choices))
         if words not in self._compositions:
-            composed = self._side_by_side(choices) or self._as_a_whole(words)
+            composed = self._composed_without_hydra(choices) or self._composed_as_a_whole(words)
             overlay = self.files.overlay(composed.names["method"])
-            composed.own_method = merged(composed.own_method, overlay)
+            composed.users_method_keys = merged(composed.users_method_keys, overlay)
             self._compositions[words] = composed
         return self._compositions[words]
 
-    def _side_by_side(self, choices: Choices) -> _Composition | None:
+    def _composed_without_hydra(self, choices: Choices) -> _Composition | None:
         """Return the chosen files' keys, each under its group. None if Hydra must compose them."""
         chosen = {
             key: name
@@ -190,10 +193,12 @@ class Composer:
             return None
         del tree["hydra"]
         tree |= {group: file.keys for group, file in files.items() if file}
-        own_method = files["method"].users_keys if files["method"] else {}
-        return _Composition(tree, tree.pop("experiment", {}), names, own_method=own_method)
+        users_method_keys = files["method"].users_keys if files["method"] else {}
+        return _Composition(
+            tree, tree.pop("experiment", {}), names, users_method_keys=users_method_keys
+        )
 
-    def _as_a_whole(self, words: tuple[str, ...]) -> _Composition:
+    def _composed_as_a_whole(self, words: tuple[str, ...]) -> _Composition:
         tree: Any = OmegaConf.to_container(self._composed_by_hydra(words))
         names, experiment = tree.pop("hydra")["runtime"]["choices"], tree.pop("experiment", None)
         composed = _Composition(tree, experiment or {}, names)
@@ -231,7 +236,7 @@ class Composer:
             composed.hydra_presets += [key for key in named if key.startswith("hydra.")]
             if path.startswith("method/"):
                 keys = content if package else content.get("method", {})
-                composed.own_method = merged(composed.own_method, keys)
+                composed.users_method_keys = merged(composed.users_method_keys, keys)
             own_group = path.partition("/")[0] if path.startswith(GROUPS) else None
             composed.presets |= {group: chosen[group] for group in groups & {*GROUPS} - {own_group}}
             composed.presets |= {

@@ -44,7 +44,7 @@ class JobConfig:
     """The name of each group's file."""
     chosen: Choices
     """The values that the user or an experiment set."""
-    own_method: Tree
+    users_method_keys: Tree
     """What the user's files in `method/` set."""
     converter: Converter
     with_hydra: Callable[[], DictConfig]
@@ -66,6 +66,8 @@ class JobConfig:
             if value is DELETED:
                 if isinstance(branch := self.unresolved(".".join(path)), dict):
                     branch.pop(last, None)
+                elif isinstance(branch, list):
+                    del branch[_place_in(branch, last, key)]
                 continue
             branch = self.tree
             for part in path:

@@ -74,7 +74,7 @@ def stream_of(spec: RunSpec) -> dict[str, Any]:
         keys |= {f"split.{name}": value for name, value in spec.split.parameters.items()}
     keys |= {one.name: one.parameters["strength"] for one in spec.corruptions_in_effect}
     rules = spec.protocol.settings()
-    return keys | {name: rules[name] for name in keys_for(Use.TUNED_APART) if name in rules}
+    return keys | {name: rules[name] for name in keys_for(Use.TUNED_PER_VALUE) if name in rules}
 
 
 @dataclass

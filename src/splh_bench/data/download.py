@@ -62,10 +62,10 @@ def fetch(
     """
     url = address_of(name, url)
 
-    def missing(cause: str, *ways_on: str) -> MissingDataError:
+    def missing(cause: str, *remedies: str) -> MissingDataError:
         size = f" ({cost})" if cost else ""
         by_hand = f"Supply the file{size}: download {url} and save it as {folders.data / name}"
-        return MissingDataError(f"{name} is missing{cause}.", *filter(None, ways_on), by_hand)
+        return MissingDataError(f"{name} is missing{cause}.", *filter(None, remedies), by_hand)
 
     target = folders.obtained_from(checksum or url) / name
     partial = folders.cache / "partial" / digest(url)

@@ -76,10 +76,10 @@ def fetch_files(config: DatasetConfig, folders: Folders) -> list[Path]:
             for name in config.files
         ]
     except MissingDataError as error:
-        ways_on = [*error.ways_on, config.if_missing]
+        remedies = [*error.remedies, config.if_missing]
         if config.shipped:
-            ways_on.insert(0, _FROM_A_CLONE)
-        raise MissingDataError(error.cause, *filter(None, ways_on)) from error
+            remedies.insert(0, _FROM_A_CLONE)
+        raise MissingDataError(error.cause, *filter(None, remedies)) from error
 
 
 def build_file(config: DatasetConfig, folders: Folders) -> None:

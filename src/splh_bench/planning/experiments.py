@@ -20,7 +20,7 @@ from splh_bench.report.formats.latex_section import write_protocol
 from splh_bench.report.formats.writing import Output, write_all
 from splh_bench.report.helpers.directions import in_each_direction
 from splh_bench.report.model.table import Table
-from splh_bench.report.notes import beside_a_protocol
+from splh_bench.report.notes import in_results_section
 from splh_bench.report.outputs.curve_figures import precision_recall
 from splh_bench.report.outputs.task_matrix_figure import task_matrices
 from splh_bench.report.results import Results
@@ -60,7 +60,7 @@ class Experiment:
         return self.config.streams is not None and not self.config.variants
 
     def why_not(self) -> str | None:
-        """Return why a choice of the user's would undo the experiment, if one does."""
+        """Return why the user's keys conflict with the experiment's own, or None."""
         title = self.config.title
         fixed = {key: value for key, value in self.config.grid.items() if key != "tuning"}
         grids = [fixed, *self.config.variants.values()]
@@ -68,8 +68,9 @@ class Experiment:
             return f"{title} needs some streams: add streams=tasks,label_noise or others"
         for key, values in self._chosen.items():
             own = [grid[key] for grid in grids if key in grid]
-            if key not in (*SELECTORS, "fold") and any(value != values[0] for value in own):
-                return f"{title} sets {key} itself: leave out {key}={values[0]}"
+            differs = any(values not in (value, [value]) for value in own)
+            if differs and key not in (*SELECTORS, "fold"):
+                return f"{title} sets {key} itself: leave out {key}={','.join(map(str, values))}"
         if self._workspace.settings.curve is False and self.config.curve:
             return f"{title} needs every checkpoint: leave out curve=false"
         return None
@@ -113,7 +114,7 @@ class Experiment:
         self.substitutions += filter(None, [message])
 
     def check_runs(self, specs: list[RunSpec]) -> None:
-        """Refuse a command whose runs would leave this experiment without a point."""
+        """Refuse a command whose runs would leave this experiment with nothing to compare."""
 
     def _requests_on(self, dataset: str) -> list[Request]:
         workspace, requests = self._workspace, []
@@ -257,7 +258,7 @@ class SectionPart(Experiment):
         return replace(super().results(command), is_standalone=True)
 
     def write(self, results: Results, folder: Path) -> list[Output]:
-        return write_all(in_each_direction(self._own_outputs, results), folder, beside_a_protocol)
+        return write_all(in_each_direction(self._own_outputs, results), folder, in_results_section)
 
     def write_alone(self, results: Results, folder: Path) -> list[Output]:
         outputs, stem = self.write(results, folder), results.stem(results.suffix, "protocol")

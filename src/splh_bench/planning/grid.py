@@ -40,7 +40,7 @@ def plan_jobs(workspace: Workspace, jobs: list[Choices], timed: bool = False) ->
     specs, checked = [], set()
     alike: dict[str, tuple[RunSpec, Tuning | None, RunConfig]] = {}
     for choices in jobs:
-        choices = workspace.presets | choices
+        choices = workspace.experiment_choice | choices
         numbers = {key: choices[key] for key in ("bits", "seed") if type(choices.get(key)) is int}
         key = repr(choices | dict.fromkeys(numbers))
         if key in alike:

@@ -38,7 +38,7 @@ def set_values_for_dataset(
         entries = _entries_for(named, named.kind)
         if dataset.yaml_name != "file":
             entries.append(dataset.yaml_name)
-    chosen, own = job.chosen_under("method"), job.own_method
+    chosen, own = job.chosen_under("method"), job.users_method_keys
     for entry in entries:
         own_entry = (own.get("tuned") or {}).get(entry) or {}
         for key, value in (listed.get(entry) or {}).items():
@@ -59,7 +59,7 @@ def _entries_for(dataset: ChosenDataset, kind: str) -> list[str]:
 
 def set_by_user(job: JobConfig) -> list[str]:
     """Return the keys that the user's own files in `method/` set, for any dataset."""
-    own = job.own_method
+    own = job.users_method_keys
     return sorted(
         {*own, *(key for keys in (own.get("tuned") or {}).values() for key in keys or {})}
     )

@@ -13,7 +13,7 @@ from splh_bench.records.record import Request
 
 def chosen_dataset(workspace: Workspace, dataset: str, grid: Grid) -> ChosenDataset:
     """Return the dataset's config under the user's keys, without touching its data."""
-    choices = workspace.presets | {key: values[0] for key, values in grid.items()}
+    choices = workspace.experiment_choice | {key: values[0] for key, values in grid.items()}
     job = workspace.composer.job(choices | {"dataset": dataset})
     return dataset_config(job, workspace.composer.files)
 
@@ -28,12 +28,13 @@ def plan_on_either(
     """Return the requests on the first dataset, or those on the second with a message on why."""
     first, second = (chosen_dataset(workspace, name, chosen) for name in datasets)
     try:
+        # Rebuilt features make the download unnecessary. A stand-in does not.
         if second.kind == "rebuilt" and "dataset.url" not in chosen:
-            _refuse_download(workspace, first)  # a stand-in reproduces nothing, so it spares none
+            _refuse_download(workspace, first)
         return plan_on(datasets[0]), ""
     except MissingDataError as error:
         missing = error
-    by_hand = [way for way in missing.ways_on if way != first.if_missing]
+    by_hand = [way for way in missing.remedies if way != first.if_missing]
     try:
         requests = plan_on(datasets[1])
     except MissingDataError as error:
@@ -41,8 +42,8 @@ def plan_on_either(
             "See our published results now. That needs no data, and takes a few seconds."
             f"\n    {redraw_command(experiment)}"
         )
-        ways_on = [*error.ways_on, published, *by_hand] if error.ways_on else []
-        raise MissingDataError(error.cause, *ways_on) from error
+        remedies = [*error.remedies, published, *by_hand] if error.remedies else []
+        raise MissingDataError(error.cause, *remedies) from error
     message = f"{missing.cause} {second.label} takes the place of {first.label}."
     if second.kind == "stand-in":
         message += " It is a stand-in, so its scores reproduce nothing of the paper."

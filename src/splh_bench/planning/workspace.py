@@ -55,8 +55,8 @@ class Workspace:
         self, composer: Composer, choices: Choices, launcher: Launcher | None = None
     ) -> None:
         self.composer = composer
-        self.presets = {key: name for key, name in choices.items() if key == "experiment"}
-        """What a job's config is composed with, unless its own choices say otherwise."""
+        self.experiment_choice = {key: name for key, name in choices.items() if key == "experiment"}
+        """The command's `experiment=`, if any. A job takes it unless it names another."""
         job = composer.job(choices)
         self.settings = settings = job.root(Settings)
         self._score_names = chosen_scores(composer.with_presets(choices))
@@ -67,7 +67,7 @@ class Workspace:
         self.versions = CodeVersions()
         self.files = NamedFiles()
         self.lookup = RecordLookup(
-            self.store, self.versions, self.files, self.todays_score, not settings.train
+            self.store, self.versions, self.files, self.current_score_spec, not settings.train
         )
         self.datasets = Datasets(settings.folders, self.store, settings.train)
         self.tuned = TunedParameters(composer.files.folders)
@@ -101,7 +101,7 @@ class Workspace:
         """Return the user's chosen scores, these, and those that every run records."""
         return score_specs(self.composer.scores, self._score_names, needed)
 
-    def todays_score(self, name: str) -> PluginSpec | None:
+    def current_score_spec(self, name: str) -> PluginSpec | None:
         """Return a score that a record names, or None if it cannot be loaded."""
         if name not in self._scores:
             self._scores[name] = None

@@ -22,7 +22,7 @@ class Use(Flag):
     """It is typed as `dataset.NAME`, and not as `NAME`."""
     ANNOUNCED = auto()
     """The line before the runs gives it as a key, unless it has its default."""
-    TUNED_APART = auto()
+    TUNED_PER_VALUE = auto()
     """Each of its values has its own tuning, and falls back on that of the usual stream."""
     LIMITS_TUNING = auto()
     """A tuning serves only runs that have the value with which it was made."""
@@ -39,7 +39,7 @@ def _key(label: str, use: Use = Use.NONE, default: Any = MISSING) -> Any:
 
 _OF_QUERIES = Use.DATASET_KEY | Use.DRAWS_QUERIES
 _OF_SIZE = Use.DATASET_KEY | Use.LIMITS_TUNING
-_OF_STREAM = Use.ANNOUNCED | Use.TUNED_APART
+_OF_STREAM = Use.ANNOUNCED | Use.TUNED_PER_VALUE
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Protocol:
     raw_features: bool = _key("Raw features", _OF_STREAM, False)
     """Whether no method's features are centred and scaled."""
     validation: int | None = _key("Seeds set aside", default=None)
-    """If given, the split is drawn from validation data, without this many seeds' test queries."""
+    """If given, the run is on validation data, which lacks the test queries of this many seeds."""
     ranking: str = _key("Ranking", _OF_STREAM | Use.SCORES_CODES, "hamming")
     rerank: int | None = _key("Items reranked", _OF_STREAM | Use.SCORES_CODES, None)
     """How many of the first items are sorted again by their features."""
@@ -165,7 +165,9 @@ def choose_protocol(config: DatasetConfig, info: DatasetInfo, **rules: Any) -> P
     )
     if not config.own_split and (reason := too_few(info, protocol, n_sets=1)):
         raise InputError(f"{info.label}: {reason}")
-    n_database = info.n_items - info.n_unlabelled - (in_all or queries * info.n_classes)
+    n_labelled, n_tags = info.n_items - info.n_unlabelled, info.n_classes if info.multi_hot else 0
+    n_random = n_random_queries(in_all, queries, n_labelled, n_tags)
+    n_database = n_labelled - (n_random or queries * info.n_classes)
     if config.own_split:
         n_database = info.n_own_training or info.n_items - info.n_own_queries
     stream, every = config.stream, config.checkpoint_every

@@ -15,7 +15,7 @@ from splh_bench.specs import PluginSpec
 class RecordLookup:
     """Finds records. With `any_code`, an outdated one is returned if there is no other.
 
-    `todays_score` returns a score's spec by its name, or None if it cannot be loaded.
+    `current_score_spec` returns a score's spec by its name, or None if it cannot be loaded.
     """
 
     def __init__(
@@ -23,11 +23,11 @@ class RecordLookup:
         store: RecordStore,
         versions: CodeVersions,
         files: NamedFiles,
-        todays_score: Callable[[str], PluginSpec | None],
+        current_score_spec: Callable[[str], PluginSpec | None],
         any_code: bool,
     ) -> None:
         self._store, self._versions, self._files = store, versions, files
-        self._todays_score, self._any_code = todays_score, any_code
+        self._current_score_spec, self._any_code = current_score_spec, any_code
 
     def outcome(self, request: Request) -> Outcome | None:
         """Return the newest record that counts, with only the scores that are asked for."""
@@ -97,7 +97,7 @@ class RecordLookup:
         return self._files.are_as(record.files, request)
 
     def _without_stale_scores(self, record: Record) -> Record:
-        is_reused, scores = record.is_reused, map(self._todays_score, record.scores)
+        is_reused, scores = record.is_reused, map(self._current_score_spec, record.scores)
         return record.without(
             [
                 score.name

@@ -59,7 +59,7 @@ def in_own_file(note: Note) -> str:
     return "" if note.scope == Scope.COMMAND else note.label or note
 
 
-def beside_a_protocol(note: Note) -> str:
+def in_results_section(note: Note) -> str:
     """A results section has a protocol, which says all that is not about this one output."""
     return note if note.scope == Scope.OUTPUT else note.label
 

@@ -15,7 +15,7 @@ from splh_bench.report.formats.protocol_text import (
 )
 from splh_bench.report.formats.writing import Output
 from splh_bench.report.model.table import Table
-from splh_bench.report.notes import Medium, beside_a_protocol, in_own_file, shown_in
+from splh_bench.report.notes import Medium, in_own_file, in_results_section, shown_in
 from splh_bench.report.results import Results
 from splh_bench.report.text import distinct, latex, with_and
 
@@ -42,7 +42,7 @@ def write_section(drawn: Drawn, folder: Path, in_appendix: Container[str] = ()) 
             is_left_over = content.is_for_appendix or results.name in in_appendix
             (appendix if is_left_over else main).append(content)
             if isinstance(content, Figure):
-                write_float(content, folder / "figures", beside_a_protocol)
+                write_float(content, folder / "figures", in_results_section)
     write_text(folder / "protocol.tex", _as_latex(section_protocol(drawn, main)))
     entries = distinct(entry for results, _ in drawn for entry in results.references.values())
     paths = [folder / "results.tex", folder / "results.bib"]

@@ -16,6 +16,7 @@ from splh_bench.report.helpers.gists import best_three, in_order
 from splh_bench.report.model.estimates import final
 from splh_bench.report.model.table import Cell, Table, count, number
 from splh_bench.report.results import Results
+from splh_bench.report.text import distinct
 
 USUAL_SCORES = ("map", "precision_h2")
 _ABOUT_BOLD = "Only the rows that store no features are ranked."
@@ -111,11 +112,16 @@ def seen_and_unseen(results: Results) -> list[Table]:
         )
         for runs in columns.values()
     ]
+    usual = results.by(lambda spec: spec.split.name).get("test", results)
+    others = [spec for spec in results.specs if spec.split != usual.spec.split]
+    explanation = [*distinct(spec.split.label for spec in others), _ABOUT_BOLD]
+    if folds := sorted({s.protocol.fold for s in others if s.split.create().n_folds > 1}):
+        explanation.insert(-1, f"Those means are also over folds {', '.join(map(str, folds))}.")
     table = Table(
         f"{results.title}: mean ± standard deviation of hashing, float search and PQ",
         [*ungrouped("Method", "Ranking", "Bits"), *headings],
         rows,
-        table_notes(results, rows, [_ABOUT_BOLD], protocol_of=results),
+        table_notes(results, rows, explanation, protocol_of=usual),
         results.stem(results.suffix),
         block_starts=[start for start in block_starts[:1] if start],
         gist=_against_the_reference(results, score),
