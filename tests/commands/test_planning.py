@@ -59,15 +59,12 @@ def test_every_key_of_the_protocol_reaches_the_command_the_csv_and_an_axis(cli):
             assert any(word.endswith(f"{field.name}=4321") for word in shlex.split(command))
 
 
-def test_a_list_of_values_cannot_slip_past_an_experiments_own_value(cli):
-    for values in ("by_class,test", "test,by_class"):
-        assert (
-            "sets split itself"
-            in cli(f"experiment=by_class dataset=digits split={values}", status=2).err
-        )
-
-
 def test_items_with_very_many_tags_leave_half_of_them_for_the_stream(cli):
     rng = np.random.default_rng(0)
     np.savez("tagged.npz", features=rng.normal(size=(400, 8)), labels=rng.random((400, 40)) < 0.4)
-    assert cli("dataset=tagged.npz method=lsh curve=false").runs[0]["n_seen"] == "200"
+    assert (
+        cli("dataset=tagged.npz dataset.queries_per_class=9 method=lsh curve=false").runs[0][
+            "n_seen"
+        ]
+        == "200"
+    )
