@@ -49,3 +49,8 @@ def test_three_parameters_get_a_panel_each_through_the_best_combination():
     _, plot = sweep(r=[20, 60], sigma=[0.1, 1.0], n_t=[50, 100])
     assert sorted(panel.xs() for panel in plot.panels) == [[0.1, 1.0], [20, 60], [50, 100]]
     assert all(panel.means() == pytest.approx([0.9005, 0.8005]) for panel in plot.panels)
+
+
+def test_no_line_joins_two_names():
+    _, plot = sweep(pairs=["all", "balanced"])
+    assert plot.draw().axes[0].lines[0].get_linestyle() == "None"

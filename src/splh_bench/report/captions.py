@@ -183,11 +183,11 @@ def protocol_notes(runs: RunGroup) -> list[str]:
     for group in groups.values():
         own = [text for text in shared_conditions(group.specs) if text not in of_all]
         dataset, sizes = group.spec.dataset, describe_sizes(group)
-        if len(runs.by_dataset()) > 1:
-            sizes = f"{dataset.label}: {sizes}"
-        elif group.spec.split.name == "test":
-            sizes = Note(sizes, Scope.DATASET, dataset.title)
-        notes += [*_of_the_experiment(own), sizes]
+        scope = Scope.DATASET if group.spec.split.name == "test" else Scope.EXPERIMENT
+        note = Note(sizes, scope, dataset.title)
+        if len(runs.by_dataset()) > 1:  # it names its dataset itself, so no list of notes takes it
+            note = Note(f"{dataset.label}: {sizes}", scope)
+        notes += [*_of_the_experiment(own), note]
     return distinct(notes)
 
 

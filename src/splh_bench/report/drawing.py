@@ -143,13 +143,16 @@ def draw_lines(axes: Any, panel: Panel) -> None:
 
 
 def _draw_line(axes: Any, line: Line, positions: list[Any]) -> None:
-    """Draw the means ± one standard deviation, as a band or, for a lone point, as a bar."""
+    """Draw the means ± one standard deviation, as a band. A lone point or a name gets a bar."""
     points = line.points.values()
     means = [point.mean if point else np.nan for point in points]
     spreads = np.array([(point.std or 0) if point else np.nan for point in points])
     lows, highs = means - spreads, means + spreads
     style, colour = line.style.arguments(), line.style.colour
-    if len(positions) > 1:
+    are_names = all(isinstance(x, str) for x in line.points)
+    if are_names:
+        style["linestyle"] = "none"  # nothing lies between two names
+    if len(positions) > 1 and not are_names:
         axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
     else:
         axes.vlines(positions, lows, highs, color=colour, linewidth=0.7)

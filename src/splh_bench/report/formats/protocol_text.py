@@ -110,10 +110,13 @@ def _methods(results: Results, all_runs: Results) -> list[str]:
     sentences += distinct(
         [*captions.mark_notes(results), *map(captions.method_note, results.specs)]
     )
+    datasets: dict[str, list[str]] = {}
     for runs in all_runs.by_dataset():
         for text, labels in subjects_by_text(captions.warning_notes(runs), Scope.METHOD).items():
             whose = "" if text.startswith(tuple(labels)) else f", for {with_and(labels)}"
-            sentences.append(f"On {runs.spec.dataset.label}{whose}, {lower_first(text, labels)}")
+            clause = f"{whose}, {lower_first(text, labels)}"
+            datasets.setdefault(clause, []).append(runs.spec.dataset.label)
+    sentences += [f"On {with_and(labels)}{clause}" for clause, labels in datasets.items()]
     return sentences
 
 

@@ -102,8 +102,9 @@ def _facts(layout: Layout, drawn: Drawn, below: Medium) -> dict[str, Any]:
         *captions.mark_notes(whole),
         *(note for content in contents_of_page for note in all_notes(content)),
         *(note for view in views for note in all_notes(view.table)),
+        *(note for one, _ in shown for runs in one.by_dataset() for note in runs.protocol_notes()),
     ]
-    datasets = dict.fromkeys(spec.dataset for spec in whole.specs)
+    datasets = {spec.dataset.digest: spec.dataset for spec in whole.specs}.values()
     return {
         "heading": layout.heading,
         "intro": layout.intro,

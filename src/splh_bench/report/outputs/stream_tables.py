@@ -52,11 +52,9 @@ def _gist(results: Results) -> str:
     published = results.where(lambda outcome: is_published_online(outcome.request.spec))
     if not best or len(results.by_method()) == 1:
         return ""
-    text = (
-        f"The best mean {results.label(results.scores('map')[0])} on a dataset is that of {best}."
-    )
+    text = f"On each dataset, the best mean {results.label(results.scores('map')[0])} goes {best}."
     if published.outcomes and (others := _best_for_each_stream(published)) != best:
-        text += f" Without this project's controls, it is that of {others}."
+        text += f" Without this project's controls, it goes {others}."
     return text
 
 
@@ -71,7 +69,7 @@ def _best_for_each_stream(results: Results) -> str:
         )
         if best := " or ".join(sorted({next(iter(order)) for order in orders if order})):
             streams.setdefault(best, []).append(f"“{stream_heading(stream_words(of_stream.spec))}”")
-    return "; ".join(f"{best} for {with_and(names)}" for best, names in streams.items())
+    return "; ".join(f"to {best} under {with_and(names)}" for best, names in streams.items())
 
 
 def _table(runs: Results) -> Table:
