@@ -12,12 +12,13 @@ from threadpoolctl import threadpool_limits
 from splh_bench.cli import main
 from splh_bench.data import sources
 from splh_bench.runs.launchers.local import Processes
-from tests.helpers import clusters, read_csv
+from tests.helpers import ROOT, TESTS, clusters, read_csv
 
 pytest_plugins = ["tests.images"]
 
 _USERS_DATA = Path(os.environ.get("SPLH_DATA_DIR", "data")).resolve()
 _SHIPPED = sources.SHIPPED
+_PLUG_INS = [ROOT / "examples", *(path.parent for path in TESTS.glob("commands/*/method"))]
 
 # A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -47,7 +48,7 @@ def forgetting_plug_ins(folder):
         names = sys.modules.keys() - imported
         specs = {name: repr(getattr(sys.modules[name], "__spec__", None)) for name in names}
         for name in names:
-            if str(folder) in specs[name]:
+            if any(str(one) in specs[name] for one in (folder, *_PLUG_INS)):
                 del sys.modules[name]
 
 

@@ -115,7 +115,9 @@ def test_a_mistake_gets_one_line(cli, arguments, message):
     [(4, "CIFAR10_VGG16_fc7.mat"), (5, "Places205_AlexNet_fc7_PCA128.mat"), (6, "train-images")],
 )
 def test_a_missing_dataset_says_where_to_get_it_and_where_to_put_it(cli, table, name):
-    error = cli(f"experiment=table{table}", status=2).err
+    if table == 4:  # the authors' file is wanted only by name
+        assert "add dataset=cifar10" in cli("experiment=table4", status=2).err
+    error = cli(f"experiment=table{table}", "dataset=cifar10" * (table == 4), status=2).err
     assert re.search(f"download https://.* and save it as {Path('data').resolve()}.*{name}", error)
 
 

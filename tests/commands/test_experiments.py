@@ -97,8 +97,8 @@ def test_an_output_over_datasets_draws_those_at_hand_and_names_the_rest(cli):
     ended = cli("experiment=all method=hcoh,osh verbose=true", SMALL)
     assert {row["line"] for row in read_csv("outputs/figures/fig6.csv")} == {"HCOH", "OSH"}
     skipped = ended.err.partition("Skipped")[2]
-    assert "- Table IV\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing" in skipped
-    assert re.search(r"- .*Fig\. 3.*\n  CIFAR-10: CIFAR10_VGG16_fc7.mat is missing", skipped)
+    assert "- Table IV\n  CIFAR-10: cifar10_vgg16.h5 is missing" in skipped
+    assert re.search(r"- .*Fig\. 3.*\n  CIFAR-10: cifar10_vgg16.h5 is missing", skipped)
     assert "Not available: CIFAR-10, MNIST" in Path("outputs/report.md").read_text()
 
 

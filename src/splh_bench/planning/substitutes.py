@@ -56,5 +56,5 @@ def _refuse_download(workspace: Workspace, dataset: ChosenDataset) -> None:
         cost = f" ({dataset.cost})" if dataset.cost else ""
         raise MissingDataError(
             f"The file of {dataset.label} is not here: {', '.join(dataset.files)}.",
-            f"To download and use that file{cost}, add dataset={dataset.yaml_name}",
+            f"To download and use the authors' file{cost}, add dataset={dataset.yaml_name}",
         )
