@@ -316,7 +316,7 @@ def test_the_caption_says_what_noise_did_to_multi_hot_labels(cli):
     changed = (given != np.c_[np.eye(6)[y], y < 1][np.load(path)["stream_rows"]]).any(axis=1).mean()
     assert f"{changed:.0%} of the samples change with" in text
     assert f"and {1 - given.any(axis=1).mean():.0%} have no label left" in text
-    assert "30% of the tags are taken" in text
+    assert "loses 30% of its tags" in text
 
 
 def test_a_shortened_stream_keeps_its_curve_and_a_sweep_its_batches(cli):
