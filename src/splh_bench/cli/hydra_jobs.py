@@ -77,9 +77,7 @@ def _warn_of_unused_keys(command: Command) -> None:
             f"Warning: {min(moved)} moves only the copy of this command's config. For its records"
             " and outputs, set results_dir."
         )
-    keys = [
-        key for key in (*command.choices, *map(key_of, command.words)) if not composer.is_group(key)
-    ]
+    keys = [key for key in typed if not composer.is_group(key)]
     known = {*ROOT_KEYS, *composer.files.names("corruption"), "hydra"}
     if added := {key.partition(".")[0] for key in keys} - known:
         files = composer.files

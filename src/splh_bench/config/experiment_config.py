@@ -7,21 +7,12 @@ from splh_bench.config.composer import Composer
 from splh_bench.config.plugin_specs import split_spec
 from splh_bench.config.schema import Choices, check_keys, is_common
 from splh_bench.errors import InputError, unknown_name
+from splh_bench.report.formats.page_layout import Chapter
 
 _ONLY_WITH_DRAW = ("scores", "grid", "variants", "curve", "timed", "if_missing", "partial", "vary")
 _ONLY_WITH_PARTS = ("report", "contents", "appendix", "leaderboard", "unfolded", "heading", "intro")
 _VARIED = ("search", "heat_map", "ablations", "nothing")
 _NO_PARAMETERS = ("_target_", "about", "heading")
-
-
-@dataclass
-class ChapterConfig:
-    """One part of a report."""
-
-    title: str
-    sections: dict[str, list[str]]
-    """By title: the experiment that a section shows, and any that are folded away below it."""
-    intro: str = ""
 
 
 @dataclass
@@ -60,7 +51,7 @@ class ExperimentConfig:
     """In place of `draw`: the experiments to run, and to put in a report."""
     report: list[str] = field(default_factory=list)
     """The report's sections in order, with any that are shown only if they have been run."""
-    contents: list[ChapterConfig] = field(default_factory=list)
+    contents: list[Chapter] = field(default_factory=list)
     """In place of `report`: the same, arranged in parts and under titles."""
     appendix: list[str] = field(default_factory=list)
     """The parts that a results section leaves to its appendix."""

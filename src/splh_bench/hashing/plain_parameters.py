@@ -44,6 +44,7 @@ def as_declared(cls: type, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def plain_value(value: Any) -> Any:
+    """Return a path or a member of an enum in its plain form, and any other value as it is."""
     if isinstance(value, Enum):
         return value.value if isinstance(value, str | int | float) else value.name
     return value.as_posix() if isinstance(value, PurePath) else value
@@ -65,12 +66,14 @@ def rich_types(cls: type) -> dict[str, type]:
 
 
 def _member(cls: type, name: str, kind: type[Enum], value: Any) -> Enum:
-    if isinstance(value, str) and value in kind.__members__ and not issubclass(kind, str):
+    """Return the member with this name or value. Where values are texts too, those come first."""
+    is_a_name = isinstance(value, str) and value in kind.__members__
+    if is_a_name and not issubclass(kind, str):
         return kind[value]
     try:
         return kind(value)
     except ValueError:
-        if isinstance(value, str) and value in kind.__members__:
+        if is_a_name:
             return kind[value]
     choices = ", ".join(str(plain_value(member)) for member in kind)
     raise ParameterError(cls.__name__, name, f"one of {choices}", value)

@@ -12,7 +12,7 @@ from splh_bench.metrics.score import Retrieval, Score
 _CURVE_STEPS = 40
 
 
-def _from_records(hits: np.ndarray, ranking: Ranking) -> np.ndarray:
+def _recall(hits: np.ndarray, ranking: Ranking) -> np.ndarray:
     return hits / (ranking.relevant.sum() or np.nan)
 
 
@@ -36,7 +36,7 @@ class Recall(Score):
     k: int
 
     def __call__(self, retrieval: Retrieval) -> float:
-        return retrieval.mean(lambda r: _from_records(r.by_rank(r.relevant, self.k).sum(), r))
+        return retrieval.mean(lambda r: _recall(r.by_rank(r.relevant, self.k).sum(), r))
 
 
 @dataclass(kw_only=True)
@@ -59,7 +59,7 @@ class RecallInRadius(Score):
 
     def __call__(self, retrieval: Retrieval) -> float:
         def of(ranking: Ranking) -> np.ndarray:
-            return _from_records(ranking.relevant[ranking.distances <= self.radius].sum(), ranking)
+            return _recall(ranking.relevant[ranking.distances <= self.radius].sum(), ranking)
 
         return retrieval.hamming().mean(of)
 
@@ -76,7 +76,7 @@ class CurveByRadius(Score):
     def __call__(self, retrieval: Retrieval) -> list[list[float]]:
         def ratios(ranking: Ranking) -> list[np.ndarray]:
             hits, items = _in_balls(ranking)
-            return [_from_records(hits, ranking), hits / np.maximum(items, 1)]
+            return [_recall(hits, ranking), hits / np.maximum(items, 1)]
 
         if self.pooled:
             hits, items = retrieval.hamming().mean(_in_balls)
@@ -100,6 +100,6 @@ class CurveByRank(Score):
 
         def ratios(ranking: Ranking) -> list[np.ndarray]:
             hits = ranking.by_rank(ranking.relevant).cumsum()[ranks - 1]
-            return [_from_records(hits, ranking), hits / ranks * (ranking.relevant.any() or np.nan)]
+            return [_recall(hits, ranking), hits / ranks * (ranking.relevant.any() or np.nan)]
 
         return np.c_[ranks, *retrieval.mean(ratios)].tolist()

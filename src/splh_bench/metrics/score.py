@@ -17,17 +17,9 @@ class Retrieval:
     """The queries and the database at one checkpoint, their ranking, and the run's conventions."""
 
     def __init__(self, search_set: SearchSet, ties: Ties, no_hit: NoHit) -> None:
-        self._search_set, self.top_k, self.ties, self.no_hit = (
-            search_set,
-            search_set.top_k,
-            ties,
-            no_hit,
-        )
-        self.n_queries, self.n_items, self.n_bits = (
-            len(search_set.queries),
-            search_set.n_items,
-            search_set.n_bits,
-        )
+        self._search_set, self.ties, self.no_hit = search_set, ties, no_hit
+        self.top_k, self.n_bits = search_set.top_k, search_set.n_bits
+        self.n_queries, self.n_items = len(search_set.queries), search_set.n_items
         self.has_bits = search_set.ranker.query_codes(search_set) is not None
         self.costs: dict[str, float] = {}
         """What the run has cost by now, by column of `runs.csv`."""

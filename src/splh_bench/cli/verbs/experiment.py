@@ -31,7 +31,7 @@ from splh_bench.planning.reports import (
 )
 from splh_bench.planning.workspace import Workspace
 from splh_bench.report.formats.latex_section import Drawn, write_section
-from splh_bench.report.formats.page_layout import Chapter, Layout
+from splh_bench.report.formats.page_layout import Layout
 from splh_bench.report.formats.report_page import write_report, write_section_report
 
 log = logging.getLogger(__name__)
@@ -139,7 +139,7 @@ def _layout(config: ExperimentConfig, parts: list[Experiment]) -> Layout:
     return Layout(
         config.heading or config.title,
         config.intro,
-        [Chapter(one.title, one.intro, one.sections) for one in config.contents],
+        config.contents,
         config.unfolded,
         config.leaderboard,
         {part.name: part.config.see_also for part in parts},

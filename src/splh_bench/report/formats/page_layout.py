@@ -11,13 +11,14 @@ from splh_bench.report.notes import Medium, Note, as_note, shown_in
 _MOST_SENTENCES_OF_AN_ANSWER = 2
 
 
-@dataclass(frozen=True)
+@dataclass
 class Chapter:
-    """One part of a report. `sections` holds each section's experiments, by its title."""
+    """One part of a report, as an experiment's file lists it under `contents`."""
 
     title: str
-    intro: str
     sections: dict[str, list[str]]
+    """By title: the experiment that a section shows, and any that are folded away below it."""
+    intro: str = ""
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ def with_notes_placed(
 
 
 def notes_with_key(content: Table | Figure) -> list[str]:
+    """Return the notes, and for a table also the meaning of its bold and underlined cells."""
     return content.notes_with_key() if isinstance(content, Table) else content.notes
 
 
@@ -111,7 +113,7 @@ def all_notes(content: Table | Figure) -> Iterator[Note]:
 def arranged(layout: Layout, blocks: list[Block]) -> list[Part]:
     """Return the parts that have anything to show. A block that none lists joins the last."""
     by_name = {block.name: block for block in blocks}
-    chapters = layout.chapters or [Chapter("Tables and figures", "", {})]
+    chapters = layout.chapters or [Chapter("Tables and figures", {})]
     listed = {name for one in chapters for names in one.sections.values() for name in names}
     others = {block.title: [block.name] for block in blocks if block.name not in listed}
     chapters = [*chapters[:-1], replace(chapters[-1], sections=chapters[-1].sections | others)]

@@ -42,7 +42,7 @@ def best_three(runs: Results, score: str) -> str:
 def best_on_each_dataset(
     results: Results, subject: str, metric: Metric, is_higher_better: bool = True
 ) -> str:
-    """Return a sentence such as "HCOH has the best mAP on CIFAR-10, and SPLH on MNIST."."""
+    """Return a sentence such as "HCOH has the best mAP on CIFAR-10; SPLH has it on MNIST."."""
     datasets: dict[str, list[str]] = {}
     for runs in results.by_dataset():
         for label in list(in_order(runs, metric, is_higher_better))[:1]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from splh_bench.errors import InputError
 from splh_bench.records.record import Record
@@ -62,10 +60,3 @@ class Estimate:
     @property
     def std(self) -> float | None:
         return float(np.std(list(self.values.values()), ddof=1)) if len(self.values) > 1 else None
-
-    @cached_property
-    def by_seed(self) -> pd.Series:
-        """Each seed's mean over its folds."""
-        return (
-            pd.Series(list(self.values.values())).groupby([seed for seed, _ in self.values]).mean()
-        )

@@ -79,6 +79,8 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
     ranks = ("", "Mean rank")
     columns[ranks] = _mean_ranks(columns, results.higher_is_better(score))
     table = _main_table(results, [score], columns, variant)
+    is_higher_better = results.higher_is_better(score)
+    lowest_in = [i for i, key in enumerate(table.columns) if key == ranks or not is_higher_better]
     return replace(
         table,
         title=table.title.removesuffix(results.spec.dataset.title) + dataset_titles(results),
@@ -86,13 +88,7 @@ def _across_datasets(results: Results, score: str, variant: str) -> Table:
         stem=results.stem(results.suffix, variant, _stem_of([score], results)),
         csv_only={},
         gist=_with_variant(best_score_on_each_dataset(results, score), variant),
-    ).rank_columns(
-        [
-            i
-            for i, key in enumerate(table.columns)
-            if key == ranks or not results.higher_is_better(score)
-        ]
-    )
+    ).rank_columns(lowest_in)
 
 
 def _with_variant(gist: str, variant: str) -> str:

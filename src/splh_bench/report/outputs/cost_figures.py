@@ -61,10 +61,10 @@ def against_time(results: Results) -> list[Figure | Table]:
 
 
 def shortest_training(results: Results) -> str:
-    """Return a sentence on the method that trains fastest, of those that learn."""
-    learning = results.where(lambda outcome: outcome.request.spec.traits.supervised)
+    """Return a sentence on the supervised method that trains fastest."""
+    runs = results.where(lambda outcome: outcome.request.spec.traits.supervised)
     subject = "the shortest training of the supervised methods"
-    return best_on_each_dataset(learning, subject, training_time(results), is_higher_better=False)
+    return best_on_each_dataset(runs, subject, training_time(results), is_higher_better=False)
 
 
 def against_storage_and_search(results: Results) -> list[Figure]:

@@ -44,11 +44,12 @@ def sensitivity(results: Results) -> list[Figure]:
     """
     whose = " and ".join(one.method_label for one in results.by_method().values())
     lengths, variants = ", ".join(map(str, results.by_bits())), results.by_variant()
-    in_use, explanation, where = variants.pop("", None), [BANDS, ""], ""
+    in_use, where = variants.pop("", None), ""
+    explanation: list[str] = [BANDS]
     if len(results.by_dataset()) > 1:
         in_use = None
     elif in_use:
-        explanation[1] = "A dotted line marks the value in use."
+        explanation.append("A dotted line marks the value in use.")
         where = f" on {results.spec.dataset.title}"
     figures = []
     for score, stem in stem_of_each_score(results).items():
@@ -62,9 +63,7 @@ def sensitivity(results: Results) -> list[Figure]:
             f"{results.label(score)} of {whose} at {lengths} bits against each parameter{where}"
         )
         stem = qualified(results.suffix, stem)
-        figures.append(
-            labelled_figure(results, subject, stem, panels, explanation=distinct(explanation))
-        )
+        figures.append(labelled_figure(results, subject, stem, panels, explanation=explanation))
         figures[-1].gist = _largest_effects(panels)
     return figures
 
